@@ -3,27 +3,26 @@
 // Every library is bundled, so the package has no runtime dependency. It must stay so: in a global install from Git,
 // which is how pre-commit installs, two npm processes race to unpack each dependency into one folder.
 import { build } from "esbuild";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { toCommonJs } from "./commonjs.js";
-import { noticesFor } from "./notices.js";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { toCommonJs } from "./build/commonjs.js";
+import { chunksByStage, joinChunks, requiringJoined } from "./build/join-chunks.js";
+import { loginOnly } from "./build/login-only.js";
+import { noticesFor } from "./build/notices.js";
 
 const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
 
-// We use client-node to log in, and for nothing else. These imports of its config module serve its generated API
-// clients, which take most of a second to load.
-const UNUSED_BY_LOGIN = {
-  "./gen/index.js": "export const createConfiguration = undefined, ServerConfiguration = undefined;",
-  "node-fetch": "export const Headers = globalThis.Headers;",
-};
+// A run loads these one after another, and may stop after the first.
+const STAGES = ["src/cli/main.ts", "src/git/revisions.ts", "src/engine/judge.ts"];
 
-const loginOnly = {
-  name: "login-only",
+// V8 reads JSON several times faster than it compiles the same data as code.
+const jsonAsText = {
+  name: "json-as-text",
   setup(bundler) {
-    bundler.onResolve({ filter: /^(\.\/gen\/index\.js|node-fetch)$/ }, ({ path, importer }) =>
-      /client-node[/\\]dist[/\\]config\.js$/.test(importer) ? { path, namespace: "unused" } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "unused" }, ({ path }) => ({ contents: UNUSED_BY_LOGIN[path] }));
+    bundler.onLoad({ filter: /\.generated\.json$/ }, ({ path }) => ({
+      contents: `export default JSON.parse(${JSON.stringify(readFileSync(path, "utf8"))});`,
+    }));
   },
 };
 
@@ -36,7 +35,7 @@ const settings = {
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
-  plugins: [loginOnly],
+  plugins: [loginOnly, jsonAsText],
   metafile: true,
   logLevel: "warning",
 };
@@ -46,25 +45,35 @@ function write(path, text) {
   writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
 }
 
-rmSync(join(root, "dist"), { recursive: true, force: true });
-const [command] = await Promise.all([
-  build({
-    ...settings,
-    entryPoints: { cli: "src/cli/main.ts", hook: "src/hook/main.ts", "parse-worker": "src/manifest/parse-worker.ts" },
-    outdir: "dist",
-    write: false,
-  }),
-  build({
+async function buildCommand() {
+  const entryPoints = { cli: "src/cli/main.ts", hook: "src/hook/main.ts" };
+  const { outputFiles, metafile } = await build({ ...settings, entryPoints, outdir: dist, write: false });
+  const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const joined = await Promise.all(chunksByStage(STAGES, metafile).map((names) => joinChunks(names, texts)));
+  const files = [
+    ...outputFiles.filter(({ path }) => !joined.some(({ names }) => names.includes(basename(path)))),
+    ...joined.map(({ name, text }) => ({ path: join(dist, "chunks", name), text })),
+  ];
+  await Promise.all(files.map(async ({ path, text }) => write(path, requiringJoined(await toCommonJs(text), joined))));
+  write(join(dist, "package.json"), '{ "type": "commonjs" }\n');
+  write(join(dist, "THIRD-PARTY-NOTICES.txt"), noticesFor(Object.keys(metafile.inputs), root));
+}
+
+async function buildLibrary() {
+  await build({
     ...settings,
     entryPoints: { index: "src/index.ts", action: "src/action/main.ts" },
-    outdir: "dist/library",
+    outdir: join(dist, "library"),
     external: ["@actions/core"],
     // Bundled CommonJS libraries still use require() for Node's own modules, and __filename.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
-  }),
-]);
-await Promise.all(command.outputFiles.map(async ({ path, text }) => write(path, await toCommonJs(text))));
-write(join(root, "dist/package.json"), '{ "type": "commonjs" }\n');
-write(join(root, "dist/library/package.json"), '{ "type": "module" }\n');
-write(join(root, "dist/THIRD-PARTY-NOTICES.txt"), noticesFor(Object.keys(command.metafile.inputs), root));
+  });
+  write(join(dist, "library/package.json"), '{ "type": "module" }\n');
+}
+
+const buildWorker = () =>
+  build({ ...settings, entryPoints: ["src/manifest/parse-worker.ts"], outdir: dist, splitting: false, format: "cjs" });
+
+rmSync(dist, { recursive: true, force: true });
+await Promise.all([buildCommand(), buildLibrary(), buildWorker()]);

@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { packageRoot } from "./package-root.js";
 
 const CHECKSUM_BYTES = 32;
-const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const KEPT_FOR_MS = 30 * DAY_MS;
+const SWEEP_MARKER = "swept";
 
 export function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex");
@@ -72,11 +74,16 @@ export class Cache {
     return value;
   }
 
+  /** Drops old results. Listing them is slow, so a marker's age keeps this to once a day. */
   private sweep(folder: string): void {
     if (this.swept) return;
     this.swept = true;
+    const ageOf = (name: string): number =>
+      Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (ageOf(SWEEP_MARKER) < DAY_MS) return;
+    writeFileSync(join(folder, SWEEP_MARKER), "");
     for (const name of readdirSync(folder)) {
-      if (statSync(join(folder, name)).mtimeMs < Date.now() - KEPT_FOR_MS) rmSync(join(folder, name));
+      if (ageOf(name) > KEPT_FOR_MS) rmSync(join(folder, name), { force: true });
     }
   }
 }

@@ -11,6 +11,7 @@ function asksForMore(options: LintOptions): boolean {
   return (
     [all, target, config, context, kubeconfig, kubeconfigText, inCluster, cluster].some(Boolean) ||
     input !== undefined ||
+    options.shortcuts === false ||
     lists.some((list) => list !== undefined && list.length > 0)
   );
 }

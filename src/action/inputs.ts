@@ -2,7 +2,7 @@ import { getInput } from "@actions/core";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { FailOn } from "../engine/summary.js";
+import { FAIL_ON, type FailOn } from "../engine/summary.js";
 import { RunError } from "../errors.js";
 import type { LintOptions } from "../options.js";
 
@@ -71,7 +71,7 @@ export function readInputs(): Inputs {
     },
     base: text("base"),
     kubeconfig: text("kubeconfig"),
-    failOn: choice("fail-on", ["error", "warning", "never"], "error"),
+    failOn: choice("fail-on", FAIL_ON, "error"),
     comment: flag("comment", true),
     commentKey: text("comment-key") ?? usualCommentKey(),
     commentAuthor: text("comment-author"),

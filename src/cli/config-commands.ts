@@ -2,7 +2,8 @@ import { relative } from "node:path";
 import type { Command } from "commander";
 import { count } from "../kube/prose.js";
 import { visible } from "../report/plain.js";
-import { addLiveFlags, addSelectionFlags, nonEmpty, optionsOf, type Flags } from "./flags.js";
+import { optionsOf, type Flags } from "./flag-values.js";
+import { addLiveFlags, addSelectionFlags, nonEmpty } from "./flags.js";
 import { withProgress } from "./terminal.js";
 
 const shown = (file: string): string => visible(relative(process.cwd(), file));

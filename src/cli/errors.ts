@@ -1,17 +1,13 @@
-import { CommanderError } from "commander";
 import { codeOf, messageOf, RunError } from "../errors.js";
 import { visible } from "../report/plain.js";
 
 function explain(error: unknown): string {
-  if (error instanceof CommanderError) return `${error.message.replace(/^error: |\.$/g, "")}; see --help`;
   const isExpected = error instanceof RunError || /^E[A-Z]+$/.test(codeOf(error) ?? "");
   return isExpected ? messageOf(error) : `unexpected failure: ${messageOf(error)}; please report it as a bug`;
 }
 
-/** Says in one line why the run could not be done, and sets exit code 2. What an action throws comes here by itself. */
+/** Says in one line why the run could not be done, and sets exit code 2. */
 export function reportError(error: unknown): void {
-  // Commander ends --help and --version by throwing.
-  if (error instanceof CommanderError && error.exitCode === 0) return;
   process.stderr.write(`lint-manifests: ${visible(explain(error).replace(/[ \t]*\n\s*/g, " "))}\n`);
   process.exitCode = 2;
 }

@@ -1,10 +1,4 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { LintOptions } from "../options.js";
-
-/** What Commander parses from the shared flags. `optionsOf` turns it into options for the library. */
-export interface Flags extends Omit<LintOptions, "ruleModules" | "paths" | "input"> {
-  ruleModule?: string[];
-}
 
 /** An empty value is nearly always a shell variable that was not set, and must not fall back to a default. */
 export function nonEmpty(value: string): string {
@@ -65,6 +59,3 @@ export function addLiveFlags(command: Command): Command {
     .option("--request-timeout <SECONDS>", "how long to wait for one request", seconds);
 }
 
-export function optionsOf({ ruleModule, ...flags }: Flags, paths: readonly string[] = []): LintOptions {
-  return { ...flags, paths, ruleModules: ruleModule };
-}

@@ -7,7 +7,8 @@ import { count } from "../kube/prose.js";
 import type { RbacFlags } from "../live/rbac.js";
 import type { SnapshotFlags } from "../live/take-snapshot.js";
 import { visible } from "../report/plain.js";
-import { addConfigFlags, nonEmpty, optionsOf, repeatable, seconds, type Flags } from "./flags.js";
+import { optionsOf, type Flags } from "./flag-values.js";
+import { addConfigFlags, nonEmpty, repeatable, seconds } from "./flags.js";
 import { withProgress } from "./terminal.js";
 
 const say = (text: string): void => void process.stderr.write(`lint-manifests: ${visible(text)}\n`);

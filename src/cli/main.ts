@@ -1,20 +1,4 @@
 #!/usr/bin/env node
-import { codeOf } from "../errors.js";
-import { reportError } from "./errors.js";
-import { runProgram } from "./program.js";
+import { start } from "./start.js";
 
-const args = process.argv.slice(2);
-
-// Node 22 and later can keep compiled code between runs, which speeds up the chunks that load on demand.
-const modules = process.getBuiltinModule("node:module") as { enableCompileCache?: () => unknown };
-if (!args.includes("--no-cache")) modules.enableCompileCache?.();
-
-process.on("uncaughtException", (error) => {
-  // A reader that stops early, as `head` does, leaves the verdict as it is.
-  if (codeOf(error) === "EPIPE") return;
-  reportError(error);
-  process.exit();
-});
-
-// The exit code is set and Node ends by itself, because process.exit() would cut short what a pipe has yet to take.
-runProgram(args).catch(reportError);
+start(process.argv.slice(2));

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
 import { RunError } from "../errors.js";
 import { packageVersion } from "../package-root.js";
 import { registerLintCommand } from "./lint-command.js";
@@ -43,5 +43,11 @@ export async function runProgram(args: string[]): Promise<void> {
     const { registerSubcommands } = await import("./subcommands.js");
     registerSubcommands(program);
   }
-  await program.parseAsync(args, { from: "user" });
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    // Commander ends --help and --version by throwing, too.
+    if (error.exitCode !== 0) throw new RunError(`${error.message.replace(/^error: |\.$/g, "")}; see --help`);
+  }
 }

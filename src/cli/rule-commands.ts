@@ -3,7 +3,8 @@ import type { Config } from "../config/config.js";
 import { RunError } from "../errors.js";
 import { count } from "../kube/prose.js";
 import { safeJson, visible, visibleLines } from "../report/plain.js";
-import { addConfigFlags, optionsOf, type Flags } from "./flags.js";
+import { optionsOf, type Flags } from "./flag-values.js";
+import { addConfigFlags } from "./flags.js";
 
 async function configOf(flags: Flags): Promise<Config> {
   const { currentConfig } = await import("../config/current.js");

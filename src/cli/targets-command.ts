@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
-import { addSelectionFlags, optionsOf, type Flags } from "./flags.js";
+import { optionsOf, type Flags } from "./flag-values.js";
+import { addSelectionFlags } from "./flags.js";
 import { withProgress } from "./terminal.js";
 
 export function registerTargetsCommand(program: Command): void {

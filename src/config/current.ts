@@ -23,7 +23,7 @@ async function workingTree(options: LintOptions): Promise<Revisions> {
   }
   // With no configuration no file matters, and outside Git this may be a home folder.
   const nothing = await Tree.of(new Map(), new Blobs(root));
-  return { root, base: nothing, head: nothing, scope: [], remoteUrls: () => [] };
+  return { root, base: nothing, head: nothing, changed: new Set(), scope: [], remoteUrls: () => [] };
 }
 
 /** The working tree's configuration, for commands that judge no change. Works outside Git too. */

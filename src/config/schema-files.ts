@@ -2,8 +2,8 @@ import { RunError } from "../errors.js";
 import type { Tree } from "../git/tree.js";
 import { unique } from "../kube/collections.js";
 import type { Json } from "../kube/json.js";
-import { isManifestPath } from "../manifest/decode.js";
 import { parseDocuments } from "../manifest/documents.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import { readFromTree } from "./own-files.js";
 
 /** Every JSON or YAML document at or beneath these paths. */

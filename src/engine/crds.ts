@@ -1,10 +1,12 @@
+import type { Revisions } from "../git/comparison.js";
 import type { Tree } from "../git/tree.js";
-import { append, getOrAdd } from "../kube/collections.js";
+import { getOrAdd, unique } from "../kube/collections.js";
 import { equal, getString } from "../kube/json.js";
 import { CRD, splitKind, type GroupKind, type KubeObject } from "../kube/object.js";
 import { isClusterScoped } from "../kube/scope.js";
-import { isManifestPath } from "../manifest/decode.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import type { Sources } from "../render/sources.js";
+import type { Side } from "../render/unit.js";
 import type { Declared } from "./declared.js";
 
 function defines(crd: KubeObject, wanted: GroupKind): boolean {
@@ -18,33 +20,33 @@ function mayDefine(crdName: string, wanted: GroupKind): boolean {
   return crdName.slice(crdName.indexOf(".") + 1) === group && crdName.startsWith(kind.slice(0, 2).toLowerCase());
 }
 
+interface CrdFile {
+  file: string;
+  /** Of a CRD in it. */
+  name: string;
+}
+
 /** The CRDs that stand in the files of one revision, whatever target they belong to. Parses only those asked for. */
 export class RepositoryCrds {
-  private index: Map<string, string[]> | undefined;
   private readonly byKind = new Map<GroupKind, KubeObject[]>();
   private readonly scopes = new Map<GroupKind, boolean>();
+  private index: CrdFile[] | undefined;
 
   constructor(
     private readonly tree: Tree,
-    private readonly includes: (file: string) => boolean,
     private readonly sources: Sources,
+    private readonly findFiles: () => CrdFile[],
   ) {}
 
-  private get filesByName(): Map<string, string[]> {
-    if (this.index) return this.index;
-    this.index = new Map();
-    for (const file of this.tree.files.keys()) {
-      const headers = isManifestPath(file) && this.includes(file) ? this.sources.headers(this.tree, file) : undefined;
-      for (const { kind, name } of headers ?? []) if (kind === CRD) append(this.index, name, file);
-    }
-    return this.index;
+  get files(): CrdFile[] {
+    return (this.index ??= this.findFiles());
   }
 
   private definitions(kind: GroupKind): KubeObject[] {
     // Only a group with a dot can have a CRD.
     if (!splitKind(kind).group.includes(".")) return [];
     return getOrAdd(this.byKind, kind, () =>
-      [...new Set([...this.filesByName].flatMap(([name, files]) => (mayDefine(name, kind) ? files : [])))]
+      unique(this.files.filter(({ name }) => mayDefine(name, kind)).map(({ file }) => file))
         .flatMap((file) => this.sources.parse(this.tree, file).objects.map(({ object }) => object))
         .filter((object) => defines(object, kind)),
     );
@@ -67,4 +69,28 @@ export class RepositoryCrds {
       : target.list(CRD).items.find((crd) => defines(crd, kind));
     return own ?? (copies.every((copy) => equal(copy.spec, first?.spec)) ? first : undefined);
   }
+}
+
+export function repositoryCrds(
+  { base, head, changed }: Revisions,
+  includes: (file: string) => boolean,
+  sources: Sources,
+): Record<Side, RepositoryCrds> {
+  const search = (tree: Tree, files: Iterable<string>): CrdFile[] => {
+    const found: CrdFile[] = [];
+    for (const file of files) {
+      const headers = isManifestPath(file) && includes(file) ? sources.headers(tree, file) : undefined;
+      headers?.forEach(({ kind, name }) => kind === CRD && found.push({ file, name }));
+    }
+    return found;
+  };
+  const atHead = new RepositoryCrds(head, sources, () => search(head, head.declarations));
+  const atBase = new RepositoryCrds(base, sources, () => [
+    ...atHead.files.filter(({ file }) => !changed.has(file)),
+    ...search(
+      base,
+      [...changed].filter((file) => base.files.has(file)),
+    ),
+  ]);
+  return { base: atBase, head: atHead };
 }

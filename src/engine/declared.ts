@@ -28,6 +28,22 @@ interface KindIndex {
   possible: Unit[];
 }
 
+interface Roster {
+  /** The units whose identities are known beforehand, by the kinds that they hold. */
+  known: Map<GroupKind, Unit[]>;
+  /** The other units. */
+  opaque: Unit[];
+}
+
+function rosterOf(units: readonly Unit[]): Roster {
+  const roster: Roster = { known: new Map(), opaque: [] };
+  for (const unit of units) {
+    if (!unit.headers) roster.opaque.push(unit);
+    unit.headers?.forEach(({ kind }) => roster.known.get(kind)?.at(-1) === unit || append(roster.known, kind, unit));
+  }
+  return roster;
+}
+
 export function gapCovers(gap: Gap, kind: GroupKind, namespace: string | undefined): boolean {
   if (gap.kinds && !gap.kinds.includes(kind)) return false;
   return gap.namespace === undefined || namespace === undefined || gap.namespace === namespace;
@@ -50,6 +66,7 @@ export class Declared implements View {
   private readonly indexes = new Map<GroupKind, KindIndex>();
   private readonly listings = new Memo<Listing>();
   private readonly kindsByUnit = new Map<Unit, Map<GroupKind, Declaration[]>>();
+  private unitsByKind: Roster | undefined;
   private readonly allKinds = new Memo<GroupKind[]>();
   /** The declaration behind each object handed out. */
   readonly origins = new Map<KubeObject, Declaration>();
@@ -89,22 +106,23 @@ export class Declared implements View {
     });
   }
 
+  private get roster(): Roster {
+    return (this.unitsByKind ??= rosterOf(this.units));
+  }
+
   private indexOf(kind: GroupKind): KindIndex {
     return getOrAdd(this.indexes, kind, () => {
-      const index: KindIndex = { named: new Map(), possible: [] };
-      for (const unit of this.units) {
-        if (!unit.headers && (unit.kinds?.has(kind) ?? true)) index.possible.push(unit);
-        for (const header of unit.headers ?? []) {
-          if (header.kind !== kind) continue;
-          const names = getOrAdd(
-            index.named,
-            this.namespaceOf(kind, header.namespace, unit) ?? "",
-            () => new Map<string, Unit[]>(),
-          );
+      const { known, opaque } = this.roster;
+      const named: KindIndex["named"] = new Map();
+      for (const unit of known.get(kind) ?? []) {
+        unit.headers?.forEach((header) => {
+          if (header.kind !== kind) return;
+          const namespace = this.namespaceOf(kind, header.namespace, unit) ?? "";
+          const names = getOrAdd(named, namespace, () => new Map<string, Unit[]>());
           if (names.get(header.name)?.at(-1) !== unit) append(names, header.name, unit);
-        }
+        });
       }
-      return index;
+      return { named, possible: opaque.filter((unit) => unit.kinds?.has(kind) ?? true) };
     });
   }
 
@@ -161,7 +179,7 @@ export class Declared implements View {
   }
 
   count(): number {
-    rendered(this.units.filter(({ headers }) => !headers));
+    rendered(this.roster.opaque);
     return this.units.reduce((sum, unit) => sum + (unit.headers?.length ?? this.of(unit).size), 0);
   }
 
@@ -178,11 +196,8 @@ export class Declared implements View {
   }
 
   private findKinds(): GroupKind[] {
-    const kinds = new Set<GroupKind>();
-    for (const unit of rendered(this.units.filter(({ headers }) => !headers))) {
-      for (const kind of this.byKind(unit).keys()) kinds.add(kind);
-    }
-    for (const unit of this.units) for (const { kind } of unit.headers ?? []) kinds.add(kind);
+    const kinds = new Set(this.roster.known.keys());
+    for (const unit of rendered(this.roster.opaque)) for (const kind of this.byKind(unit).keys()) kinds.add(kind);
     return [...kinds].sort();
   }
 }

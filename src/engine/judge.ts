@@ -4,7 +4,8 @@ import type { Comparison, Revisions } from "../git/comparison.js";
 import { unique } from "../kube/collections.js";
 import { openLive } from "../live/open.js";
 import type { LiveSource } from "../live/source.js";
-import { decode, isManifestPath } from "../manifest/decode.js";
+import { decode } from "../manifest/decode.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import type { LintOptions } from "../options.js";
 import { mergeAcrossTargets } from "./findings.js";
 import { judgeTarget, type Run, type Verdict } from "./judge-target.js";
@@ -13,12 +14,12 @@ import { targetsOf } from "./match-live.js";
 import { reachedByChange, reachedByInput, type Reached } from "./reach.js";
 import type { Report, Skipped } from "./report.js";
 import { assembleReport, foldSkipped } from "./summary.js";
-import { openRepository, withSurvey, type Survey } from "./survey.js";
+import { withConfig, withSurvey, type Survey } from "./survey.js";
 import { Tracer } from "./trace.js";
 
 /** Changed files that no target reads, although they look as if one should. */
-function notApplied({ idle, revisions: { base, head } }: Survey, all: boolean): Skipped[] {
-  const isChanged = (file: string): boolean => all || base.files.get(file) !== head.files.get(file);
+function notApplied({ idle, revisions: { base, head, changed } }: Survey, all: boolean): Skipped[] {
+  const isChanged = (file: string): boolean => all || changed.has(file);
   const links = [...head.opaque].filter(([file]) => isManifestPath(file) && (all || !base.opaque.has(file)));
   return [
     ...idle.filter(({ inputs }) => inputs.some(isChanged)).map(({ file, reason }) => ({ reason, file })),
@@ -120,8 +121,9 @@ async function judgeSurvey(
   );
 }
 
+/** The revisions' declarations must be loaded. */
 export async function judge(comparison: Comparison, revisions: Revisions, options: LintOptions): Promise<Report> {
-  const repository = await openRepository(revisions, options);
+  const repository = await withConfig(revisions, options);
   const given = await openLive(options, revisions, undefined);
   const opened = given ? [given] : [];
   try {

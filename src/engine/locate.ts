@@ -42,7 +42,7 @@ export class Locator {
   private readonly sources = new Map<string, Source>();
 
   constructor(
-    readonly trees: Pick<Revisions, Side>,
+    readonly trees: Pick<Revisions, Side | "changed">,
     private readonly input?: string,
   ) {}
 
@@ -62,7 +62,7 @@ export class Locator {
   }
 
   isChanged(file: string): boolean {
-    return this.trees.base.files.get(file) !== this.trees.head.files.get(file);
+    return this.trees.changed.has(file);
   }
 
   /** The numbers of the lines that only this side has. Blank lines and comments do not count. */

@@ -74,7 +74,8 @@ function checker(
     skip: (reason) => open().skips.push(reason),
   });
   return (change) => {
-    [current, outcome, Pending.latest] = [change, undefined, undefined];
+    current = change;
+    outcome = Pending.latest = undefined;
     try {
       active.rule.check(change, context);
     } catch (error) {

@@ -6,7 +6,6 @@ import {
   schemaInCrd,
   schemaInFiles,
   schemaInOpenApi,
-  typeKey,
   type TypeName,
 } from "../kube/schema/documents.js";
 import type { KindSchema } from "../kube/schema/schema.js";
@@ -30,12 +29,15 @@ function fromCluster(context: Context, type: TypeName): KindSchema | undefined {
   return crd && schemaInCrd(crd, type);
 }
 
+// By apiVersion, then kind, since a joined key would be built and hashed anew for every object.
+const newSchemaIndex = (): Map<string, Map<string, KindSchema | undefined>> => new Map();
+
 /** A kind's schema: from its CRD in Git, else the cluster, the configured folders or the built-in set. */
 export function schemaOf(context: Context, type: TypeName, side: "base" | "head" = "head"): KindSchema | undefined {
-  const known = context.memo(`schemas at ${side}`, () => new Map<string, KindSchema | undefined>());
+  const known = context.memo(side === "head" ? "schemas at head" : "schemas at base", newSchemaIndex);
   return getOrAdd(
-    known,
-    typeKey(type),
+    getOrAdd(known, type.apiVersion, () => new Map<string, KindSchema | undefined>()),
+    type.kind,
     () =>
       fromGit(context, type, side) ??
       fromCluster(context, type) ??

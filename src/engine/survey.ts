@@ -6,14 +6,14 @@ import { loadDeclarations, pathInside, type Revisions } from "../git/comparison.
 import { isWithin, nameOf } from "../git/paths.js";
 import type { Tree } from "../git/tree.js";
 import { listOf } from "../kube/prose.js";
-import { isManifestPath } from "../manifest/decode.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import type { LintOptions } from "../options.js";
 import { Renderer } from "../render/revision.js";
-import { Sources } from "../render/sources.js";
+import { Sources, type FileAt } from "../render/sources.js";
 import { discoverTargets, type Discovery } from "../render/targets/discover.js";
 import { changedUnits, lineageOf, type Side, type Target, type Unit } from "../render/unit.js";
 import { Workshop } from "../render/workshop.js";
-import { RepositoryCrds } from "./crds.js";
+import { repositoryCrds, type RepositoryCrds } from "./crds.js";
 import { Declared, type Namespacing } from "./declared.js";
 
 const DEFAULT_RENDER_TIMEOUT = 120;
@@ -38,11 +38,17 @@ export interface Opened {
   config: Config;
 }
 
-export async function openRepository(revisions: Revisions, options: LintOptions): Promise<Opened> {
-  const [config] = await Promise.all([loadConfig(revisions, options), loadDeclarations(revisions)]);
+export async function withConfig(revisions: Revisions, options: LintOptions): Promise<Opened> {
+  const config = await loadConfig(revisions, options);
   // A dump that lies in the repository is live state, not something to apply.
   const dumps = new Set(options.live?.map((file) => pathInside(revisions.root, workingDirectory(options), file)));
   return { revisions, config: { ...config, includes: (file) => !dumps.has(file) && config.includes(file) } };
+}
+
+/** For the commands that look at a repository without judging it. */
+export async function openRepository(revisions: Revisions, options: LintOptions): Promise<Opened> {
+  await loadDeclarations(revisions);
+  return withConfig(revisions, options);
 }
 
 function select(targets: Target[], wanted: string | undefined): Target[] {
@@ -62,16 +68,11 @@ function select(targets: Target[], wanted: string | undefined): Target[] {
 }
 
 /** The changed manifests, and under `--all` every one. */
-function surelyNeeded({ base, head, scope }: Revisions, { all, target }: LintOptions): { tree: Tree; path: string }[] {
-  const needed: { tree: Tree; path: string }[] = [];
+function surelyNeeded({ base, head, scope, changed }: Revisions, { all, target }: LintOptions): FileAt[] {
   const everything = all === true && scope.length === 0 && target === undefined;
-  for (const [tree, other] of [[head, base] as const, [base, head] as const]) {
-    for (const [path, id] of tree.files) {
-      if (((everything && tree === head) || other.files.get(path) !== id) && isManifestPath(path))
-        needed.push({ tree, path });
-    }
-  }
-  return needed;
+  const manifestsOf = (tree: Tree, paths: Iterable<string>): FileAt[] =>
+    [...paths].filter((path) => isManifestPath(path) && tree.files.has(path)).map((path) => ({ tree, path }));
+  return [...manifestsOf(head, everything ? head.declarations : changed), ...manifestsOf(base, changed)];
 }
 
 /** Finds the targets and hands them to `work`. The temporary copies go when that ends, however it ends. */
@@ -85,9 +86,7 @@ export async function withSurvey<T>(
   try {
     const sources = new Sources(options.shortcuts !== false);
     const renderer = new Renderer(sources, workshop, new Cache(options.cache !== false), options.allowRemote === true);
-    const crdsAt = (side: Side): RepositoryCrds =>
-      new RepositoryCrds(revisions[side], (file) => config.includes(file), sources);
-    const crds = { base: crdsAt("base"), head: crdsAt("head") };
+    const crds = repositoryCrds(revisions, (file) => config.includes(file), sources);
     const namespacing = (target: string): Namespacing => ({
       fallback:
         options.namespace ??
@@ -99,10 +98,10 @@ export async function withSurvey<T>(
     await sources.parseAhead(surelyNeeded(revisions, options), renderer.cache);
     const discovery = await discoverTargets(revisions, config, renderer, namespacing);
 
-    const { scope, base, head } = revisions;
+    const { scope, changed } = revisions;
     const inScope = (file: string): boolean => scope.some((path) => isWithin(file, path));
     const isEditedInScope = (file: string): boolean =>
-      inScope(file) && (options.all === true || base.files.get(file) !== head.files.get(file));
+      inScope(file) && (options.all === true || changed.has(file));
     const wants = (unit: Unit): boolean =>
       unit.overrides === true ||
       (config.includes(unit.root) &&

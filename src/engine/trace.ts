@@ -4,7 +4,7 @@ import { equal, get, getList, getString, type Json, type Path } from "../kube/js
 import type { KubeObject } from "../kube/object.js";
 import { isSecret } from "../kube/secret.js";
 import { isUnresolved } from "../kube/unresolved.js";
-import { isManifestPath } from "../manifest/decode.js";
+import { CHART_FILE, isManifestPath } from "../manifest/file-names.js";
 import type { Sources } from "../render/sources.js";
 import { lineageOf, type Side } from "../render/unit.js";
 import type { Declaration } from "./declared.js";
@@ -143,7 +143,7 @@ export class Tracer {
       for (const file of files) {
         // Another object's template, or the chart's own version, is seldom the cause.
         const weight =
-          file === template ? 0.5 : file.includes("/templates/") || nameOf(file) === "Chart.yaml" ? -0.5 : 0;
+          file === template ? 0.5 : file.includes("/templates/") || nameOf(file) === CHART_FILE ? -0.5 : 0;
         for (const line of this.locator.changedLines(side, file)) {
           const text = this.locator.lines(side, file)[line - 1] ?? "";
           const score = weight + (words[side] ?? []).filter((word) => mentions(text, word)).length;

@@ -1,4 +1,4 @@
-import { isKustomizationFile } from "../render/kustomize/references.js";
+import { isKustomizationFile } from "../manifest/file-names.js";
 import type { Failure, Side, Unit } from "../render/unit.js";
 import { fingerprintOf, severityUnder, type Judged } from "./findings.js";
 import type { Locator } from "./locate.js";

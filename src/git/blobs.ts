@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { codeOf, messageOf, RunError } from "../errors.js";
-import { getOrAdd } from "../kube/collections.js";
-import { isManifestPath } from "../manifest/decode.js";
+import { getOrAdd, unique } from "../kube/collections.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import { LIMITS } from "../manifest/limits.js";
 import { gitBatch, gitBatchAlongside } from "./batch.js";
 
@@ -20,7 +21,12 @@ export interface Entry {
 export const TOO_LARGE = Buffer.alloc(0);
 
 const MANY_BLOBS = 500;
+const BLOBS_PER_READER = 4000;
+const MAX_READERS = 4;
+const [LINE_FEED, ZERO] = [0x0a, 0x30];
 const HASHED_UP_TO = 1024 * 1024;
+
+const unreadable = (id: string): RunError => new RunError(`Git cannot read object ${id}; run git fetch, or git fsck`);
 
 /** File contents by id, for both revisions. */
 export class Blobs {
@@ -64,22 +70,28 @@ export class Blobs {
     }
   }
 
-  /** Reads from the repository, with one process for them all. */
+  /** Reads from the repository. Many blobs are shared out among several processes. */
   async load(ids: Iterable<string>): Promise<void> {
-    const wanted = new Set<string>();
-    for (const id of ids) if (!this.contents.has(id) && !this.onDisk.has(id)) wanted.add(id);
-    if (wanted.size === 0) return;
-    const ask = wanted.size < MANY_BLOBS ? gitBatch : gitBatchAlongside;
-    const answer = await ask(this.root, ["cat-file", "--batch", "--buffer"], `${[...wanted].join("\n")}\n`);
-    // Each record is `<id> blob <size>\n<content>\n`, in the order asked.
+    const wanted = unique(ids).filter((id) => !this.contents.has(id) && !this.onDisk.has(id));
+    if (wanted.length === 0) return;
+    const readers = Math.min(Math.ceil(wanted.length / BLOBS_PER_READER), availableParallelism(), MAX_READERS);
+    const share = Math.ceil(wanted.length / readers);
+    await Promise.all(Array.from({ length: readers }, (_, at) => this.read(wanted.slice(at * share, (at + 1) * share))));
+  }
+
+  private async read(ids: string[]): Promise<void> {
+    const ask = ids.length < MANY_BLOBS ? gitBatch : gitBatchAlongside;
+    const answer = await ask(this.root, ["cat-file", "--batch=%(objectsize)", "--buffer"], `${ids.join("\n")}\n`);
+    // Each record is `<size>\n<content>\n`, in the order asked.
     let at = 0;
-    for (const id of wanted) {
-      const start = answer.indexOf(10, at) + 1;
-      const size = start === 0 ? NaN : parseInt(answer.toString("latin1", at + id.length + " blob ".length, start), 10);
-      if (!(start + size < answer.length))
-        throw new RunError(`Git cannot read object ${id}; run git fetch, or git fsck`);
-      this.contents.set(id, size > LIMITS.fileBytes ? TOO_LARGE : answer.subarray(start, start + size));
-      at = start + size + 1;
+    for (const id of ids) {
+      let size = 0;
+      for (let byte; (byte = answer[at++] ?? 0) !== LINE_FEED; size = size * 10 + byte - ZERO) {
+        if (byte < ZERO || byte > ZERO + 9) throw unreadable(id);
+      }
+      if (at + size >= answer.length) throw unreadable(id);
+      this.contents.set(id, size > LIMITS.fileBytes ? TOO_LARGE : answer.subarray(at, at + size));
+      at += size + 1;
     }
   }
 }

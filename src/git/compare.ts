@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { RunError } from "../errors.js";
 import type { GitOptions } from "../options.js";
 import type { Comparison } from "./comparison.js";
-import { compareInRepository, findRepository } from "./repository.js";
+import { compareInRepository, compareStaged, findRepository } from "./repository.js";
 
 export function workingDirectory({ cwd = process.cwd() }: GitOptions): string {
   if (!existsSync(cwd)) throw new RunError(`the working directory ${cwd} does not exist`);
@@ -17,6 +17,8 @@ export async function compare(options: GitOptions, hasInput = false): Promise<Co
   if (options.baseDir !== undefined && namesRevision) {
     throw new RunError("--base-dir compares folders; leave out --base, --head and --staged");
   }
+  const staged = options.staged && options.base === undefined && !options.paths?.length && compareStaged(cwd);
+  if (staged) return staged;
   const repository = options.baseDir === undefined ? findRepository(cwd) : undefined;
   if (repository) return compareInRepository(repository, cwd, options);
   if (options.baseDir === undefined && (namesRevision || !(options.all || hasInput))) {

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { RunError } from "../errors.js";
-import { isDeclarationPath } from "../manifest/decode.js";
+import { isDeclarationPath } from "../manifest/file-names.js";
 import type { Tree } from "./tree.js";
 
 export interface Revisions {
@@ -9,6 +9,8 @@ export interface Revisions {
   root: string;
   base: Tree;
   head: Tree;
+  /** The files that only one side has, or that differ. */
+  changed: ReadonlySet<string>;
   /** The PATH arguments, relative to the root. Empty means everything. */
   scope: readonly string[];
   remoteUrls(): string[];
@@ -51,21 +53,26 @@ export function scopeOf(root: string, cwd: string, paths: readonly string[]): st
   });
 }
 
-export function checkScope(revisions: Revisions): Revisions {
-  const { base, head, scope } = revisions;
+function changedFiles(base: Tree, head: Tree): Set<string> {
+  const changed = new Set<string>();
+  head.files.forEach((id, file) => base.files.get(file) !== id && changed.add(file));
+  base.files.forEach((_, file) => head.files.has(file) || changed.add(file));
+  return changed;
+}
+
+/** Refuses a PATH that neither side has. */
+export function revisionsOf(parts: Omit<Revisions, "changed">): Revisions {
+  const { base, head, scope } = parts;
   const missing = scope.find(
     (path) => path && ![base, head].some((tree) => tree.files.has(path) || tree.isFolder(path)),
   );
   if (missing !== undefined) {
     throw new RunError(`${missing} is in neither revision; check the path, and that Git does not ignore it`);
   }
-  return revisions;
+  return { ...parts, changed: changedFiles(base, head) };
 }
 
 /** Reads every YAML and JSON file of both sides, which all later steps take for granted. */
-export async function loadDeclarations({ base, head }: Revisions): Promise<void> {
-  await head.load([...head.files.keys()].filter(isDeclarationPath));
-  await base.load(
-    [...base.files.keys()].filter((file) => base.files.get(file) !== head.files.get(file) && isDeclarationPath(file)),
-  );
+export async function loadDeclarations({ base, head, changed }: Revisions): Promise<void> {
+  await Promise.all([head.load(head.declarations), base.load([...changed].filter(isDeclarationPath))]);
 }

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { RunError } from "../errors.js";
 import type { GitOptions } from "../options.js";
 import { Blobs, type Entry } from "./blobs.js";
-import { checkScope, pathInside, scopeOf, type Comparison } from "./comparison.js";
+import { pathInside, revisionsOf, scopeOf, type Comparison } from "./comparison.js";
 import { childOf } from "./paths.js";
 import { Tree } from "./tree.js";
 
@@ -55,7 +55,7 @@ export function compareFolders(cwd: string, { baseDir, paths = [] }: GitOptions,
     mayTouchManifests: () => true,
     async open() {
       const head = await Tree.of(empty ? new Map<string, Entry>() : listEntries(root, blobs, baseRoot), blobs);
-      return checkScope({
+      return revisionsOf({
         root,
         scope: named === undefined ? scopeOf(root, cwd, paths) : [],
         base: before ? await Tree.of(before, blobs) : head,

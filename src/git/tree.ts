@@ -1,5 +1,6 @@
 import { Pending } from "../engine/pending.js";
 import { decode } from "../manifest/decode.js";
+import { isDeclarationPath } from "../manifest/file-names.js";
 import { LINK_MODE, SUBMODULE_MODE, TOO_LARGE, type Blobs, type Entry } from "./blobs.js";
 import { ancestorsOf, isWithin, parentOf, resolveInside } from "./paths.js";
 
@@ -14,6 +15,7 @@ export class Tree {
   readonly realPaths = new Map<string, string>();
   /** Submodules, and links that lead nowhere or out of the repository, each with the reason. */
   readonly opaque = new Map<string, string>();
+  private declared: string[] | undefined;
   private sorted: string[] | undefined;
 
   private constructor(private readonly blobs: Blobs) {}
@@ -21,11 +23,11 @@ export class Tree {
   static async of(entries: ReadonlyMap<string, Entry>, blobs: Blobs): Promise<Tree> {
     const tree = new Tree(blobs);
     const links = new Map<string, string>();
-    for (const [path, { mode, id }] of entries) {
+    entries.forEach(({ mode, id }, path) => {
       if (mode === LINK_MODE) links.set(path, id);
       else if (mode === SUBMODULE_MODE) tree.opaque.set(path, "it is in a submodule");
       else tree.files.set(path, id);
-    }
+    });
     await blobs.load(links.values());
     tree.follow(new Map([...links].map(([path, id]) => [path, resolveInside(parentOf(path), String(blobs.peek(id)))])));
     return tree;
@@ -52,6 +54,11 @@ export class Tree {
       if (target === undefined) this.opaque.set(link, "it is a link that leads out of the repository");
       else if (!this.files.has(link) && !this.isFolder(link)) this.opaque.set(link, "it is a link that leads nowhere");
     }
+  }
+
+  /** The YAML and JSON files, and the kustomizations. */
+  get declarations(): readonly string[] {
+    return (this.declared ??= [...this.files.keys()].filter(isDeclarationPath));
   }
 
   /** Why a path cannot be looked into, if that is so. */
@@ -89,7 +96,7 @@ export class Tree {
   }
 
   async load(paths: Iterable<string>): Promise<void> {
-    await this.blobs.load(Array.from(paths, (path) => this.files.get(path)).filter((id) => id !== undefined));
+    await this.blobs.load([...paths].map((path) => this.files.get(path)).filter((id) => id !== undefined));
   }
 
   /** Throws Pending for a file that is not loaded yet. Undefined for one that is missing, or past the size limit. */

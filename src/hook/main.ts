@@ -1,5 +1,5 @@
 #!/usr/bin/env node
+import { start } from "../cli/start.js";
 import { hookArguments } from "./arguments.js";
 
-process.argv = [...process.argv.slice(0, 2), ...hookArguments(process.argv.slice(2), process.env)];
-void import("../cli/main.js");
+start(hookArguments(process.argv.slice(2), process.env));

@@ -1,4 +1,11 @@
-export function getOrAdd<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+/** A Map or a WeakMap. */
+interface Store<K, V> {
+  get(key: K): V | undefined;
+  has(key: K): boolean;
+  set(key: K, value: V): unknown;
+}
+
+export function getOrAdd<K, V>(map: Store<K, V>, key: K, make: () => V): V {
   const known = map.get(key);
   if (known !== undefined || map.has(key)) return known as V;
   const made = make();

@@ -34,8 +34,10 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** The value at a path. Null reads as unset, as it does for the API server. */
 export function get(root: Json | undefined, path: PathLike): Json | undefined {
+  const segments = toPath(path);
   let value = root;
-  for (const segment of toPath(path)) {
+  // Rules call this millions of times in a large run, where an iterator shows in the profile.
+  for (let depth = 0, segment; (segment = segments[depth]) !== undefined; depth++) {
     if (typeof value !== "object" || value === null || !Object.hasOwn(value, segment)) return undefined;
     value = (value as JsonObject)[segment];
   }

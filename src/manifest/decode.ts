@@ -9,12 +9,3 @@ export function decode(bytes: Buffer): string {
   const text = characters(bytes);
   return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
-
-export function isManifestPath(path: string): boolean {
-  return /\.(ya?ml|json)$/i.test(path);
-}
-
-/** A manifest, or a kustomization under the one name that has no extension. */
-export function isDeclarationPath(path: string): boolean {
-  return isManifestPath(path) || /(^|\/)Kustomization$/.test(path);
-}

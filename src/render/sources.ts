@@ -16,6 +16,11 @@ const TOO_LARGE: ParsedFile = {
   problem: { message: `the file is larger than ${LIMITS.fileBytes >> 20} MiB`, line: 1, column: 1 },
 };
 
+export interface FileAt {
+  tree: Tree;
+  path: string;
+}
+
 /** What the files of both revisions hold. Each distinct content is scanned, and parsed, at most once. */
 export class Sources {
   private readonly scanned = new Map<string, readonly Header[] | undefined>();
@@ -40,21 +45,23 @@ export class Sources {
   /** The identities in a file. Undefined for one that looks like a manifest, but cannot be read. */
   headers(tree: Tree, path: string): readonly Header[] | undefined {
     const id = tree.files.get(path) ?? "";
-    return getOrAdd(this.scanned, id, () => {
-      const known = this.parsed.get(id);
-      if (known && !known.problem) return headersOf(known);
-      const text = tree.text(path);
-      if (text === undefined) return undefined;
-      const scanned = scanHeaders(text);
-      if (scanned && this.shortcuts) return scanned;
-      if (!looksLikeManifest(text)) return [];
-      const parsed = this.parse(tree, path);
-      return parsed.problem ? scanned : headersOf(parsed);
-    });
+    return this.scanned.get(id) ?? getOrAdd(this.scanned, id, () => this.findHeaders(tree, path, id));
+  }
+
+  private findHeaders(tree: Tree, path: string, id: string): readonly Header[] | undefined {
+    const known = this.parsed.get(id);
+    if (known && !known.problem) return headersOf(known);
+    const text = tree.text(path);
+    if (text === undefined) return undefined;
+    const scanned = scanHeaders(text);
+    if (scanned && this.shortcuts) return scanned;
+    if (!looksLikeManifest(text)) return [];
+    const parsed = this.parse(tree, path);
+    return parsed.problem ? scanned : headersOf(parsed);
   }
 
   /** Parses files that are sure to be needed. That pays only when they are many. */
-  async parseAhead(files: readonly { tree: Tree; path: string }[], cache: Cache): Promise<void> {
+  async parseAhead(files: readonly FileAt[], cache: Cache): Promise<void> {
     if (!this.shortcuts || files.length < BULK_FILES) return;
     const byId = new Map(files.map((file) => [file.tree.files.get(file.path) ?? "", file]));
     const textOf = (id: string): string => {

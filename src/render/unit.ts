@@ -1,4 +1,5 @@
 import { UNKNOWN_APPLIER, type Applier } from "../kube/applier.js";
+import { getOrAdd } from "../kube/collections.js";
 import type { Path } from "../kube/json.js";
 import type { GroupKind, KubeObject } from "../kube/object.js";
 import type { Header } from "../manifest/scan.js";
@@ -104,14 +105,23 @@ export interface Target {
 
 export type Side = "base" | "head";
 
-/** The units of each side that the other side lacks, or has with other content. */
-export function changedUnits({ base, head }: Pick<Target, Side>): Record<Side, Unit[]> {
+type Sides = Pick<Target, Side>;
+
+function withoutEquals(units: Unit[], others: Unit[]): Unit[] {
+  const keys = new Map(others.map((unit) => [unit.id, unit.key]));
+  return units.filter((unit) => keys.get(unit.id) !== unit.key);
+}
+
+function findChanged({ base, head }: Sides): Sides {
   // Most plain files are one unit on both sides, which spares comparing their keys.
-  const [atBase, atHead] = [new Set(base), new Set(head)];
-  const [onlyBase, onlyHead] = [base.filter((unit) => !atHead.has(unit)), head.filter((unit) => !atBase.has(unit))];
-  const without = (units: Unit[], others: Unit[]): Unit[] => {
-    const keys = new Map(others.map((unit) => [unit.id, unit.key]));
-    return units.filter((unit) => keys.get(unit.id) !== unit.key);
-  };
-  return { base: without(onlyBase, onlyHead), head: without(onlyHead, onlyBase) };
+  const onlyBase = new Set(base);
+  const onlyHead = head.filter((unit) => !onlyBase.delete(unit));
+  return { base: withoutEquals([...onlyBase], onlyHead), head: withoutEquals(onlyHead, [...onlyBase]) };
+}
+
+const changedByTarget = new WeakMap<Sides, Sides>();
+
+/** The units of each side that the other side lacks, or has with other content. The target must be complete. */
+export function changedUnits(target: Sides): Sides {
+  return getOrAdd(changedByTarget, target, () => findChanged(target));
 }

@@ -1,7 +1,7 @@
 import { isWithin } from "../../git/paths.js";
 import { keyOf } from "../../kube/object.js";
 import { count } from "../../kube/prose.js";
-import { isManifestPath } from "../../manifest/decode.js";
+import { isManifestPath } from "../../manifest/file-names.js";
 import { unknownRule } from "../nearest.js";
 import type { SuppressionInput } from "../suppress.js";
 import type { BaselineMatcher } from "./baseline.js";
@@ -112,15 +112,14 @@ async function auditWritten(written: Written, input: SuppressionInput): Promise<
 /** Finds malformed, expired and unused annotations and comments in the files that the run was asked to judge. */
 export async function auditInline(inline: InlineSuppressions, input: SuppressionInput): Promise<string[]> {
   const { revisions, config, options } = input;
-  const { base, head, scope } = revisions;
+  const { head, scope, changed } = revisions;
   if (options.input !== undefined) return [];
-  const files: string[] = [];
-  for (const [file, id] of head.files) {
-    if (!options.all && base.files.get(file) === id) continue;
-    const isWanted = scope.length === 0 || scope.some((folder) => isWithin(file, folder));
-    if (isWanted && isManifestPath(file) && !head.realPaths.has(file) && config.includes(file)) files.push(file);
-  }
-  await head.load(files);
+  const isWanted = (file: string): boolean =>
+    isManifestPath(file) &&
+    (scope.length === 0 || scope.some((folder) => isWithin(file, folder))) &&
+    !head.realPaths.has(file) &&
+    config.includes(file);
+  const files = (options.all ? head.declarations : [...changed]).filter(isWanted);
   const notices: string[] = [];
   for (const file of files.filter((candidate) => head.bytes(candidate)?.includes(MARKER)).sort()) {
     for (const written of await writtenIn(file, inline, input)) notices.push(...(await auditWritten(written, input)));

@@ -2,7 +2,7 @@ import type { Judged } from "../../engine/findings.js";
 import { settle } from "../../engine/pending.js";
 import { getOrAdd } from "../../kube/collections.js";
 import { describe, keyOf, type KubeObject } from "../../kube/object.js";
-import { isManifestPath } from "../../manifest/decode.js";
+import { isManifestPath } from "../../manifest/file-names.js";
 import type { Side } from "../../render/unit.js";
 import type { SuppressionInput } from "../suppress.js";
 import type { Comment } from "./comments.js";

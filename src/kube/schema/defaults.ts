@@ -1,3 +1,4 @@
+import { getOrAdd } from "../collections.js";
 import { isObject, type Json, type JsonObject } from "../json.js";
 import { childOf, type Schema } from "./schema.js";
 
@@ -5,9 +6,7 @@ const defaultedFields = new WeakMap<object, [string, Schema][]>();
 
 function fieldsWithDefaults({ properties }: Schema): [string, Schema][] {
   if (!properties) return [];
-  const fields = defaultedFields.get(properties) ?? [...properties].filter(([, field]) => field.default !== undefined);
-  defaultedFields.set(properties, fields);
-  return fields;
+  return getOrAdd(defaultedFields, properties, () => [...properties].filter(([, field]) => field.default !== undefined));
 }
 
 function filled(value: Json | undefined, schema: Schema | undefined, keepsNulls: boolean): Json | undefined {

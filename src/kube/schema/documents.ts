@@ -23,14 +23,12 @@ export function schemaInCrd(crd: JsonObject, { apiVersion, kind }: TypeName): Ki
   if (getString(crd, "spec.group") !== groupOf(apiVersion) || getString(crd, "spec.names.kind") !== kind) return;
   const raw = getObject(crdVersion(crd, versionOf(apiVersion)), "schema.openAPIV3Schema");
   if (!raw) return undefined;
-  const schema = fromCrds.get(raw) ?? {
+  return getOrAdd(fromCrds, raw, () => ({
     root: new SchemaReader().read(raw),
     origin: `the CRD ${getString(crd, "metadata.name") ?? ""}`,
     isNative: false,
     isComplete: true,
-  };
-  fromCrds.set(raw, schema);
-  return schema;
+  }));
 }
 
 function typesOf(raw: Json | undefined): string[] {
@@ -48,12 +46,11 @@ const catalogues = new WeakMap<JsonObject, { reader: SchemaReader; names: Map<st
 /** In OpenAPI v3, or the v2 of `swagger.json`. */
 export function schemaInOpenApi(document: JsonObject, type: TypeName, origin: string): KindSchema | undefined {
   const definitions = definitionsOf(document);
-  const { reader, names } = catalogues.get(document) ?? {
+  const { reader, names } = getOrAdd(catalogues, document, () => ({
     // Version 2 cannot say that an object keeps unknown fields.
     reader: new SchemaReader(definitions, document.swagger === undefined),
     names: new Map(Object.entries(definitions).flatMap(([name, raw]) => typesOf(raw).map((key) => [key, name]))),
-  };
-  catalogues.set(document, { reader, names });
+  }));
   const name = names.get(typeKey(type));
   if (name === undefined) return undefined;
   // The schema of a CRD is written out in place. That of an aggregated API refers to its Go types.
@@ -113,8 +110,7 @@ const fromFiles = new WeakMap<readonly SchemaFile[], Map<string, KindSchema | un
 
 /** The first that any of the files holds. */
 export function schemaInFiles(files: readonly SchemaFile[], type: TypeName): KindSchema | undefined {
-  const known = fromFiles.get(files) ?? new Map<string, KindSchema | undefined>();
-  fromFiles.set(files, known);
+  const known = getOrAdd(fromFiles, files, () => new Map<string, KindSchema | undefined>());
   return getOrAdd(known, typeKey(type), () =>
     files.reduce<KindSchema | undefined>((first, file) => first ?? schemaInFile(file, type), undefined),
   );

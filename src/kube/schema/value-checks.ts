@@ -45,6 +45,12 @@ function typeOf({ intOrString, format, type }: Schema): Json | undefined {
   return intOrString ? ["integer", "string"] : format === "quantity" ? ["number", "string"] : type;
 }
 
+/** Most nodes ask only for a string or a map, which needs no validator. */
+function isPlainlyRight(value: Json, { type, format, constraints, intOrString }: Schema): boolean {
+  if (format !== undefined || constraints !== undefined || intOrString === true) return false;
+  return type === "string" ? typeof value === "string" : type === "object" && isObject(value);
+}
+
 export class ValueChecks {
   private readonly byNode = new WeakMap<Schema, ValidateFunction | undefined>();
   private readonly byText = new Map<string, ValidateFunction | undefined>();
@@ -87,6 +93,7 @@ export class ValueChecks {
 
   /** The first thing that is wrong with the value itself, whatever its fields or items hold. */
   errorOf(value: Json, node: Schema): ValueError | undefined {
+    if (isPlainlyRight(value, node)) return undefined;
     let validate = this.byNode.get(node);
     if (!validate) this.byNode.set(node, (validate = this.compile(node)));
     if (!validate || validate(value)) return undefined;

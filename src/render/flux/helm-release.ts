@@ -5,8 +5,8 @@ import { get, getList, getObject, getObjects, getString, getStrings } from "../.
 import { valueOf } from "../../kube/lookup.js";
 import { describe, kindOf, type KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
+import { CHART_FILE } from "../../manifest/file-names.js";
 import { Application, NO_KINDS, WAIT, type Applied, type Setting } from "../application.js";
-import { CHART_FILE } from "../helm/chart.js";
 import { installedRelease } from "../helm/installed.js";
 import type { Values } from "../helm/release.js";
 import type { RemoteChart } from "../remote.js";

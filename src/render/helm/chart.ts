@@ -1,10 +1,10 @@
 import { childOf, resolveInside } from "../../git/paths.js";
 import { getObjects, getString, isObject, type JsonObject } from "../../kube/json.js";
+import { CHART_FILE } from "../../manifest/file-names.js";
 import type { RemoteChart } from "../remote.js";
 import type { Revision } from "../revision.js";
 import type { Gap } from "../unit.js";
 
-export const CHART_FILE = "Chart.yaml";
 
 /** A chart in the repository, with its local dependencies put where Helm looks for them. */
 export interface LocalChart {

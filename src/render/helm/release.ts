@@ -2,11 +2,12 @@ import { digest } from "../../cache.js";
 import type { Lazy } from "../../engine/pending.js";
 import { childOf } from "../../git/paths.js";
 import { getObjects, type JsonObject } from "../../kube/json.js";
+import { CHART_FILE } from "../../manifest/file-names.js";
 import { helmProgram } from "../programs.js";
 import { describeChart, fetchChart, freshness, type RemoteChart } from "../remote.js";
 import { contentsOf, type Revision } from "../revision.js";
 import type { Gap, Output, Placement, Unit } from "../unit.js";
-import { CHART_FILE, chartMetadata, localChart, type LocalChart } from "./chart.js";
+import { chartMetadata, localChart, type LocalChart } from "./chart.js";
 import { readHelmOutput, withoutRandomness } from "./output.js";
 
 /** Later values win. A file is in the repository; `set` is one `--set` or `--set-string` argument. */

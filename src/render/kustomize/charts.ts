@@ -1,6 +1,6 @@
 import { childOf } from "../../git/paths.js";
 import { get, getObject, getString, getStrings, type JsonObject } from "../../kube/json.js";
-import { CHART_FILE } from "../helm/chart.js";
+import { CHART_FILE } from "../../manifest/file-names.js";
 import type { Release, Values } from "../helm/release.js";
 import { isRemote, type References } from "./references.js";
 

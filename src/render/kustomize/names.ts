@@ -2,7 +2,7 @@
 import { append } from "../../kube/collections.js";
 import { getList, getObjects, getString, type JsonObject } from "../../kube/json.js";
 import type { GroupKind } from "../../kube/object.js";
-import { isManifestPath } from "../../manifest/decode.js";
+import { isManifestPath } from "../../manifest/file-names.js";
 import type { Revision } from "../revision.js";
 import type { Kustomization } from "./kustomization.js";
 

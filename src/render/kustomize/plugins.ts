@@ -1,6 +1,7 @@
 import { parentOf, resolveInside } from "../../git/paths.js";
 import { getString, getStrings, isObject, type Json, type JsonObject } from "../../kube/json.js";
 import { parseDocuments } from "../../manifest/documents.js";
+import { isDeclarationPath } from "../../manifest/file-names.js";
 import type { Release } from "../helm/release.js";
 import type { Revision } from "../revision.js";
 import { releaseOf } from "./charts.js";
@@ -40,7 +41,7 @@ export interface Plugins {
 function configsAt(revision: Revision, path: string, seen: string[]): Json[] | undefined {
   const { tree, renderer } = revision;
   const file = tree.files.has(path) ? path : kustomizationFileIn(tree, path);
-  if (file === undefined || seen.includes(file) || !/\.(ya?ml|json)$|Kustomization$/.test(file)) return undefined;
+  if (file === undefined || seen.includes(file) || !isDeclarationPath(file)) return undefined;
   const documents = renderer.sources.documents(tree, file).values;
   if (file === path) {
     seen.push(file);

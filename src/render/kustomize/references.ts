@@ -2,17 +2,14 @@ import { posix } from "node:path";
 import { childOf, resolveInside } from "../../git/paths.js";
 import type { Tree } from "../../git/tree.js";
 import { isObject, type Json, type JsonObject } from "../../kube/json.js";
+import { KUSTOMIZATION_NAMES } from "../../manifest/file-names.js";
 import type { Gap } from "../unit.js";
-
-const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 const REMOTE = /^(git::)?([a-z][a-z+]*:\/\/|[a-z][a-z\d-]*@|github\.com[/:])/i;
 
 export function kustomizationFileIn(tree: Tree, folder: string): string | undefined {
   return KUSTOMIZATION_NAMES.map((name) => childOf(folder, name)).find((file) => tree.files.has(file));
 }
-
-export const isKustomizationFile = (path: string): boolean => /(^|\/)(kustomization\.ya?ml|Kustomization)$/.test(path);
 
 export const isRemote = (reference: string): boolean => REMOTE.test(reference);
 

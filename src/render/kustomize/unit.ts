@@ -2,7 +2,7 @@ import { digest } from "../../cache.js";
 import { parentOf } from "../../git/paths.js";
 import { unique } from "../../kube/collections.js";
 import { getList, getObject, getObjects, isObject, type JsonObject } from "../../kube/json.js";
-import { isDeclarationPath } from "../../manifest/decode.js";
+import { isDeclarationPath } from "../../manifest/file-names.js";
 import { prepareRelease } from "../helm/release.js";
 import { helmProgram, kustomizeProgram } from "../programs.js";
 import { freshness } from "../remote.js";

@@ -1,10 +1,10 @@
 import type { Config } from "../../config/config.js";
 import { childOf, nameOf } from "../../git/paths.js";
 import { getString } from "../../kube/json.js";
+import { CHART_FILE, isKustomizationFile } from "../../manifest/file-names.js";
 import { FileUnit } from "../file-unit.js";
-import { CHART_FILE, chartMetadata, valueVariants } from "../helm/chart.js";
+import { chartMetadata, valueVariants } from "../helm/chart.js";
 import { installedRelease } from "../helm/installed.js";
-import { isKustomizationFile } from "../kustomize/references.js";
 import { kustomizeUnit } from "../kustomize/unit.js";
 import type { Revision } from "../revision.js";
 import { UNPLACED, type Placement, type Side, type Unit } from "../unit.js";
@@ -86,16 +86,16 @@ export function findEntries(
     const wrapped = onlyWrappedIn(layouts[side === "base" ? "head" : "base"], tree);
     const isPlain = (file: string): boolean =>
       isFree(file) || (wrapped.has(file) && !layouts[side].used.has(file) && config.includes(file));
-    return layouts[side].manifests.filter(isPlain).flatMap((file) => {
+    const units: FileUnit[] = [];
+    for (const file of layouts[side].manifests) {
       // A link and what it leads to are the same objects, unless the link puts them in a cluster.
-      if (tree.realPaths.has(file) && !homes.named(file)) return [];
-      const known = shared.get(file);
-      const unit = known && known.key === tree.files.get(file) ? known : new FileUnit(renderer.sources, tree, file);
-      shared.set(file, unit);
-      if (!isUnlisted(file)) return unit;
-      if (side === "head" && unit.headers?.length !== 0) unlisted.push(unit);
-      return [];
-    });
+      if (!isPlain(file) || (tree.realPaths.has(file) && !homes.named(file))) continue;
+      let unit = shared.get(file);
+      if (!unit || unit.key !== tree.files.get(file)) shared.set(file, (unit = new FileUnit(renderer.sources, tree, file)));
+      if (!isUnlisted(file)) units.push(unit);
+      else if (side === "head" && unit.headers?.length !== 0) unlisted.push(unit);
+    }
+    return units;
   };
   const files = { base: filesAt("base"), head: filesAt("head") };
   const unnamed = (side: Side): FileUnit[] => files[side].filter(({ root }) => !homes.named(root));
@@ -105,8 +105,10 @@ export function findEntries(
   const entriesAt = (side: Side): Entry[] => {
     const revision = revisions[side];
     const { kustomizations, charts } = layouts[side];
+    const plain: Entry[] = [];
+    for (const unit of files[side]) for (const home of homes.ofFile(unit.root)) plain.push({ unit, home, file: unit.root });
     return [
-      ...files[side].flatMap((unit) => homes.ofFile(unit.root).map((home) => ({ unit, home, file: unit.root }))),
+      ...plain,
       ...kustomizations
         .filter(({ file, isComponent }) => !isComponent && isFree(file))
         .flatMap((node) => {

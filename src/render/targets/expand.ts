@@ -5,7 +5,7 @@ import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "
 import { append, getOrAdd, groupBy } from "../../kube/collections.js";
 import { getString } from "../../kube/json.js";
 import { keyOf, kindOf, type GroupKind, type KubeObject } from "../../kube/object.js";
-import { isManifestPath } from "../../manifest/decode.js";
+import { isManifestPath } from "../../manifest/file-names.js";
 import { WAIT, type Applied, type Setting } from "../application.js";
 import { applyApplicationSet } from "../argo/application-set.js";
 import { applyApplication, sourcesOf } from "../argo/application.js";

@@ -1,9 +1,9 @@
 import { ancestorsOf, childOf, isWithin, nameOf, parentOf } from "../../git/paths.js";
 import type { Tree } from "../../git/tree.js";
-import { isDeclarationPath } from "../../manifest/decode.js";
-import { CHART_FILE, chartMetadata, localChart } from "../helm/chart.js";
+import { CHART_FILE, isKustomizationFile } from "../../manifest/file-names.js";
+import { chartMetadata, localChart } from "../helm/chart.js";
 import { readKustomization, type Kustomization } from "../kustomize/kustomization.js";
-import { isKustomizationFile, kustomizationFileIn } from "../kustomize/references.js";
+import { kustomizationFileIn } from "../kustomize/references.js";
 import type { Revision } from "../revision.js";
 
 /** What the files of one revision are, before anything is rendered. */
@@ -19,10 +19,10 @@ export interface Layout {
 
 export function layoutOf(revision: Revision): Layout {
   const { tree } = revision;
-  const files = [...tree.files.keys()].filter(isDeclarationPath);
+  const files = tree.declarations;
   const chartFolders = new Set(
     files
-      .filter((file) => nameOf(file) === CHART_FILE && chartMetadata(revision, file).kind === undefined)
+      .filter((file) => file.endsWith(CHART_FILE) && nameOf(file) === CHART_FILE && chartMetadata(revision, file).kind === undefined)
       .map(parentOf),
   );
   const isChartPart = (file: string): boolean =>

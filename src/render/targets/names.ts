@@ -1,6 +1,6 @@
 import type { TargetConfig } from "../../config/config.js";
 import { ancestorsOf, isWithin, nameOf } from "../../git/paths.js";
-import { append, groupBy } from "../../kube/collections.js";
+import { groupBy } from "../../kube/collections.js";
 import type { FileUnit } from "../file-unit.js";
 import type { Side } from "../unit.js";
 
@@ -26,25 +26,32 @@ function siblingsOf(one: string, other: string): string[] {
     : [];
 }
 
+/** The files that share an object's name with another file. Most names stand in one file only. */
+function withSharedNames({ base, head }: Record<Side, readonly FileUnit[]>): Set<FileUnit> {
+  const [firsts, sharing] = [new Map<string, FileUnit>(), new Set<FileUnit>()];
+  // The sides have nearly every file in common, so each is looked at once.
+  new Set([...base, ...head]).forEach((unit) =>
+    unit.headers?.forEach(({ name }) => {
+      const first = firsts.get(name);
+      if (!first) firsts.set(name, unit);
+      else if (first !== unit) sharing.add(first).add(unit);
+    }),
+  );
+  return sharing;
+}
+
 /** Sibling folders that repeat an identity on one side cannot be going to one cluster. */
 export function splitFolders(files: Record<Side, readonly FileUnit[]>): Set<string> {
-  const sides = [new Set(files.base), new Set(files.head)];
-  // The sides share nearly every file, so each is looked at once. Most names stand in one file only.
-  const byName = new Map<string, FileUnit[]>();
-  for (const unit of new Set([...files.base, ...files.head])) {
-    for (const { name } of unit.headers ?? []) if (byName.get(name)?.at(-1) !== unit) append(byName, name, unit);
-  }
-  const suspects = new Set(
-    [...byName.values()].filter((units) => units.some(({ root }) => root !== units[0]?.root)).flat(),
-  );
+  const suspects = withSharedNames(files);
   const folders = new Set<string>();
-  for (const side of sides) {
+  for (const side of [files.base, files.head]) {
     const seen = new Map<string, string>();
-    for (const unit of suspects) {
-      for (const { kind, namespace = "", name } of (side.has(unit) && unit.headers) || []) {
+    for (const { root, headers = [] } of side.filter((unit) => suspects.has(unit))) {
+      for (const { kind, namespace = "", name } of headers) {
         const identity = `${name} ${namespace} ${kind}`;
-        for (const folder of siblingsOf(seen.get(identity) ?? unit.root, unit.root)) folders.add(folder);
-        seen.set(identity, unit.root);
+        const earlier = seen.get(identity);
+        if (earlier !== undefined) for (const folder of siblingsOf(earlier, root)) folders.add(folder);
+        seen.set(identity, root);
       }
     }
   }
@@ -75,6 +82,7 @@ export class Homes {
 
   /** The configured targets that hold a file, or its folder under `clusters/`. */
   named(file: string): Home[] | undefined {
+    if (this.configured.length + this.clusters.size === 0) return undefined;
     const homes = this.configured.flatMap(({ name, paths }) => {
       const path = paths.find((folder) => isWithin(file, folder));
       return path === undefined ? [] : { name, path, isCluster: true };

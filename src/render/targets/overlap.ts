@@ -1,5 +1,5 @@
 import { getOrAdd } from "../../kube/collections.js";
-import { isManifestPath } from "../../manifest/decode.js";
+import { isManifestPath } from "../../manifest/file-names.js";
 import type { Revision } from "../revision.js";
 import type { Side, Target } from "../unit.js";
 

@@ -2,8 +2,7 @@
 // as ESM, so each of its chunks is converted afterwards.
 import { transform } from "esbuild";
 
-const PROLOGUE =
-  '"use strict"; const __url = require("node:url").pathToFileURL(__filename).href, __load = async (chunk) => require(chunk);';
+const PROLOGUE = '"use strict"; const __load = async (chunk) => require(chunk);';
 // Plain properties in place of esbuild's getters, which would slow every call between chunks.
 const EPILOGUE = 'module.exports = Object.defineProperty({ ...module.exports }, "__esModule", { value: true });';
 
@@ -17,7 +16,7 @@ export async function toCommonJs(text) {
     target: "node20.19",
     minifyWhitespace: true,
     minifySyntax: true,
-    define: { "import.meta.url": "__url" },
+    define: { "import.meta.dirname": "__dirname" },
     banner: `${/^#!.*\n/.exec(text)?.[0] ?? ""}${PROLOGUE}`,
     footer: EPILOGUE,
   });

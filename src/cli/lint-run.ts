@@ -1,0 +1,42 @@
+import { fails, type FailOn } from "../engine/summary.js";
+import { RunError } from "../errors.js";
+import { lint } from "../lint.js";
+import { formatReport, type Format } from "../report/format.js";
+import type { Destination } from "../report/write.js";
+import { optionsOf, type Flags } from "./flag-values.js";
+import { wantsColour, withProgress } from "./terminal.js";
+
+export interface LintFlags extends Flags {
+  format: Format;
+  output?: string;
+  report?: Destination[];
+  failOn: FailOn;
+}
+
+export const DEFAULT_FLAGS: LintFlags = { format: "text", failOn: "error" };
+
+export const STANDARD_STREAM = "-";
+
+async function readInput(): Promise<Buffer> {
+  if (process.stdin.isTTY) throw new RunError("- reads manifests from standard input; pipe them in, or name a PATH");
+  const { buffer } = await import("node:stream/consumers");
+  return buffer(process.stdin);
+}
+
+export async function runLint(
+  args: string[],
+  { format, output, report: more = [], failOn, ...flags }: LintFlags,
+): Promise<void> {
+  const file = output === STANDARD_STREAM ? undefined : output;
+  const destinations = file === undefined ? more : [{ format, file }, ...more];
+  const writer = destinations.length > 0 ? await import("../report/write.js") : undefined;
+  writer?.checkDestinations(destinations);
+
+  const paths = args.filter((path) => path !== STANDARD_STREAM);
+  const input = paths.length < args.length ? await readInput() : undefined;
+  const report = await withProgress((onProgress) => lint({ ...optionsOf(flags, paths), input, onProgress }));
+
+  process.exitCode = fails(report, failOn) ? 1 : 0;
+  if (file === undefined) process.stdout.write(await formatReport(report, format, { colour: wantsColour(), failOn }));
+  await writer?.writeReports(report, destinations, { failOn });
+}

@@ -1,0 +1,28 @@
+import { codeOf } from "../errors.js";
+import { reportError } from "./errors.js";
+import { readHookFlags } from "./hook-flags.js";
+import { runLint } from "./lint-run.js";
+
+async function run(args: string[]): Promise<void> {
+  const flags = readHookFlags(args);
+  if (flags) return runLint([], flags);
+  const { runProgram } = await import("./program.js");
+  return runProgram(args);
+}
+
+/** Runs the command as this process's only job. */
+export function start(args: string[]): void {
+  // Node 22 and later can keep compiled code between runs, which speeds up the chunks that load on demand.
+  const modules = process.getBuiltinModule("node:module") as { enableCompileCache?: () => unknown };
+  if (!args.includes("--no-cache")) modules.enableCompileCache?.();
+
+  process.on("uncaughtException", (error) => {
+    // A reader that stops early, as `head` does, leaves the verdict as it is.
+    if (codeOf(error) === "EPIPE") return;
+    reportError(error);
+    process.exit();
+  });
+
+  // The exit code is set and Node ends by itself, because process.exit() would cut short what a pipe has yet to take.
+  run(args).catch(reportError);
+}
