@@ -14,6 +14,7 @@ import {
 import type { Json } from "../kube/json.js";
 import { LIMITS, passedLimit } from "./limits.js";
 import { BOOLEAN_STARTS, NUMBER_STARTS, readBoolean, readNumber } from "./scalars.js";
+import { readSimple } from "./simple.js";
 
 export interface Problem {
   message: string;
@@ -22,6 +23,8 @@ export interface Problem {
 }
 
 export type Documents = { values: Json[]; problem?: undefined } | { values?: undefined; problem: Problem };
+
+export const OVERSIZE: Problem = { message: `the file is larger than ${LIMITS.fileBytes >> 20} MiB`, line: 1, column: 1 };
 
 const identify = (): boolean => false;
 const standardTag = (
@@ -116,15 +119,19 @@ function parseYaml(text: string): Documents {
   }
 }
 
-/** Every document of a YAML or JSON text, with the values that kubectl would read. */
-export function parseDocuments(text: string): Documents {
-  if (text.length > LIMITS.fileBytes) {
-    return { problem: { message: `the file is larger than ${LIMITS.fileBytes >> 20} MiB`, line: 1, column: 1 } };
-  }
+/** As `parseDocuments`, with js-yaml alone. */
+export function parseInFull(text: string): Documents {
   if (!/^\s*\{/.test(text)) return parseYaml(text);
   // kubectl also reads JSON objects that simply follow one another.
   const asOne = parseYaml(text);
   return asOne.problem && /\}\s*\n\{/.test(text) ? parseYaml(separateJsonObjects(text)) : asOne;
+}
+
+/** Every document of a YAML or JSON text, with the values that kubectl would read. */
+export function parseDocuments(text: string): Documents {
+  if (text.length > LIMITS.fileBytes) return { problem: OVERSIZE };
+  const values = readSimple(text);
+  return values ? { values } : parseInFull(text);
 }
 
 function separateJsonObjects(text: string): string {

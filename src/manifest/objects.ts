@@ -81,8 +81,8 @@ function collect(document: Json | undefined, at: Path, file: ParsedFile): void {
 }
 
 /** The Kubernetes objects in a text. Other documents are passed over, and Secret values are redacted. */
-export function parseObjects(text: string): ParsedFile {
-  const { values, problem } = parseDocuments(text);
+export function parseObjects(text: string, parse = parseDocuments): ParsedFile {
+  const { values, problem } = parse(text);
   return problem ? { objects: [], malformed: [], problem } : objectsIn(values);
 }
 

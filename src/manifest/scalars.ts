@@ -21,3 +21,12 @@ export function readNumber(text: string): number | undefined {
   }
   return FLOAT.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : undefined;
 }
+
+const NULL = /^(?:~|null|Null|NULL)$/;
+
+export function resolvePlain(text: string): string | number | boolean | null {
+  const first = text.charAt(0);
+  if (NUMBER_STARTS.includes(first)) return readNumber(text) ?? text;
+  if (text.length > "false".length) return text;
+  return NULL.test(text) ? null : (readBoolean(text) ?? text);
+}

@@ -2,19 +2,14 @@ import type { Cache } from "../cache.js";
 import type { Tree } from "../git/tree.js";
 import { getOrAdd } from "../kube/collections.js";
 import { kindOf } from "../kube/object.js";
-import { parseDocuments, type Documents } from "../manifest/documents.js";
-import { LIMITS } from "../manifest/limits.js";
+import { OVERSIZE, parseDocuments, parseInFull, type Documents } from "../manifest/documents.js";
 import { parseObjects, type ParsedFile } from "../manifest/objects.js";
 import { scanHeaders, type Header } from "../manifest/scan.js";
 
 const BULK_FILES = 300;
 const TYPE_KEY = Buffer.from("apiVersion");
 
-const TOO_LARGE: ParsedFile = {
-  objects: [],
-  malformed: [],
-  problem: { message: `the file is larger than ${LIMITS.fileBytes >> 20} MiB`, line: 1, column: 1 },
-};
+const TOO_LARGE: ParsedFile = { objects: [], malformed: [], problem: OVERSIZE };
 
 export interface FileAt {
   tree: Tree;
@@ -27,13 +22,13 @@ export class Sources {
   private readonly parsed = new Map<string, ParsedFile>();
   private readonly raw = new Map<string, Documents>();
 
-  /** Without `shortcuts`, every file is parsed, which must give the same findings. */
+  /** Without `shortcuts`, every file is parsed in full, which must give the same findings. */
   constructor(readonly shortcuts: boolean) {}
 
   parse(tree: Tree, path: string): ParsedFile {
     return getOrAdd(this.parsed, tree.files.get(path) ?? "", () => {
       const text = tree.text(path);
-      return text === undefined ? TOO_LARGE : parseObjects(text);
+      return text === undefined ? TOO_LARGE : parseObjects(text, this.shortcuts ? parseDocuments : parseInFull);
     });
   }
 

@@ -1,21 +1,14 @@
 import fc from "fast-check";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAllDocuments, stringify } from "yaml";
 import { kindOf } from "../../src/kube/object.js";
 import { parseDocuments } from "../../src/manifest/documents.js";
 import { parseObjects } from "../../src/manifest/objects.js";
 import { scanHeaders } from "../../src/manifest/scan.js";
+import { fixtureFiles, fixtureText } from "../support/fixture-files.js";
 import { judge } from "../support/judge.js";
-import { PROJECT_ROOT } from "../support/repository.js";
 
 const SEED = 20261225;
-const FIXTURES = join(PROJECT_ROOT, "fixtures");
-const fixtureFiles = readdirSync(FIXTURES, { recursive: true })
-  .filter((file) => /\.ya?ml$/.test(file))
-  .sort();
-const textOf = (file) => readFileSync(join(FIXTURES, file), "utf8");
 
 const style = fc.record({
   indent: fc.integer({ min: 2, max: 6 }),
@@ -57,7 +50,7 @@ function arranged(objects, { places, styles }) {
 const objectsUnder = (folder) =>
   fixtureFiles
     .filter((file) => file.startsWith(`${folder}/`))
-    .flatMap((file) => parseDocuments(textOf(file)).values ?? [])
+    .flatMap((file) => parseDocuments(fixtureText(file)).values ?? [])
     .filter(Boolean);
 
 // Cases whose meaning does not rest on where their files are.
@@ -68,7 +61,7 @@ const plainCases = fixtureFiles
     fixtureFiles.every(
       (file) =>
         !file.startsWith(`${name}/`) ||
-        (file.split("/").length <= 4 && !/toolkit\.fluxcd|argoproj|kustomization/.test(file + textOf(file))),
+        (file.split("/").length <= 4 && !/toolkit\.fluxcd|argoproj|kustomization/.test(file + fixtureText(file))),
     ),
   );
 
@@ -86,7 +79,7 @@ test("reformatting, reordering, splitting or moving manifests never changes the 
     fc.boolean(),
     async (name, one, other, shortcuts, all) => {
       const [base, head] = [objectsUnder(`${name}/base`), objectsUnder(`${name}/head`)];
-      const live = fixtureFiles.includes(`${name}/live.yaml`) ? textOf(`${name}/live.yaml`) : undefined;
+      const live = fixtureFiles.includes(`${name}/live.yaml`) ? fixtureText(`${name}/live.yaml`) : undefined;
       const expected = essence(await judge({ base, head, live, all }));
       withFindings += Number(expected.length > 0);
       expect(
@@ -117,7 +110,7 @@ test("the bulk parser and the positions parser read the same values", () => {
     },
   );
   fc.assert(property, { seed: SEED, numRuns: 500 });
-  for (const text of fixtureFiles.map(textOf).filter((candidate) => !parseDocuments(candidate).problem)) {
+  for (const text of fixtureFiles.map(fixtureText).filter((candidate) => !parseDocuments(candidate).problem)) {
     expect(parseDocuments(text).values).toEqual(
       parseAllDocuments(text, { version: "1.1", customTags: withoutDates }).map((document) => document.toJS()),
     );
