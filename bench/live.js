@@ -1,20 +1,8 @@
-import { build } from "esbuild";
-import { join } from "node:path";
 import pLimit from "p-limit";
 import { parseAllDocuments } from "yaml";
+import { importTestSupport } from "../scripts/test-support.js";
 import { service } from "./fleet.js";
 import { measure } from "./measure.js";
-
-const root = join(import.meta.dirname, "..");
-
-/** The tests' control plane is TypeScript, which Node 20 cannot import as it is. */
-async function importTestSupport() {
-  const outfile = join(root, "node_modules/.cache/bench-support.js");
-  const contents = 'export * from "./control-plane.ts"; export * from "./crds.ts";';
-  const stdin = { contents, resolveDir: join(root, "test/support") };
-  await build({ stdin, outfile, bundle: true, format: "esm", platform: "node", packages: "external" });
-  return import(outfile);
-}
 
 /** Creates the objects of the fleet's services numbered `from` up to `to`. */
 async function fill(plane, from, to) {

@@ -1,11 +1,12 @@
 // Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live] [--rounds 5]
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
 import { bundle, fleet, overlays } from "./fleet.js";
 import { measureLive } from "./live.js";
 import { measure, printTable, runOnce } from "./measure.js";
+import { peers } from "./peers.js";
 
 const { values } = parseArgs({ options: { only: { type: "string" }, rounds: { type: "string", default: "5" } } });
 const rounds = Number(values.rounds);
@@ -18,7 +19,6 @@ process.env.LINT_MANIFESTS_CACHE = join(scratch, "cache");
 // Node reads every extra certificate at start-up, which would flatter the ratio to `node -e 0`.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-const isOnPath = (name) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, name)));
 const lint = (cwd, args, status = 1) => ({
   cwd,
   status,
@@ -33,35 +33,6 @@ let made;
 const standard = () => (made ??= fleet(join(scratch, "fleet"), 10_000));
 const baseline = () => ({ cwd: standard(), command: [process.execPath, join(root, "bench/baseline.js")] });
 
-function peers(cwd) {
-  const policy = join(scratch, "policy");
-  mkdirSync(policy);
-  writeFileSync(join(policy, "main.rego"), 'package main\n\ndeny contains "never" if input.kind == "Nothing"\n');
-  const schemas = process.env.KUBECONFORM_SCHEMAS ?? "default";
-  return {
-    ...(isOnPath("conftest") && {
-      "conftest, one trivial policy": {
-        cwd,
-        command: ["conftest", "test", "--policy", policy, "--ignore", "^\\.git", "."],
-      },
-    }),
-    ...(isOnPath("kubeconform") && {
-      kubeconform: {
-        cwd,
-        command: [
-          "kubeconform",
-          "-n",
-          String(cpus().length),
-          "-ignore-missing-schemas",
-          "-schema-location",
-          schemas,
-          ".",
-        ],
-      },
-    }),
-  };
-}
-
 /** What the hook sees of a commit with no manifest. The index is a copy, so that other sections find the fleet as it was. */
 function withStagedProse(cwd) {
   const env = { GIT_INDEX_FILE: `${cwd}.index` };
@@ -69,7 +40,7 @@ function withStagedProse(cwd) {
   writeFileSync(join(cwd, "README.md"), "# Fleet\n");
   runOnce({ cwd, env, command: ["git", "add", "README.md"] });
   rmSync(join(cwd, "README.md"));
-  return { cwd, env, command: [process.execPath, join(root, "dist/cli.js"), "--staged"] };
+  return { cwd, env, command: [process.execPath, join(root, "dist/hook.js")] };
 }
 
 const sections = {
@@ -82,7 +53,7 @@ const sections = {
       "one changed Deployment, `--no-cache`": lint(cwd, ["--head", "release", "--no-cache"], 0),
       "`--all --no-cache`": lint(cwd, ["--all", "--no-cache"]),
       "`--all`, warm cache": lint(cwd, ["--all"]),
-      ...peers(cwd),
+      ...peers(cwd, scratch),
     };
     const results = measure(jobs, rounds);
     printTable("10,000 files", results, "Share of baseline", shareOf(results.baseline));
@@ -94,8 +65,9 @@ const sections = {
       "`node -e 0`": { command: [process.execPath, "-e", "0"] },
       "a README is staged, 100 files": withStagedProse(small),
       "a README is staged, 10,000 files": withStagedProse(standard()),
+      "a README is staged, 200 overlays": withStagedProse(overlays(join(scratch, "beside-overlays"), 200)),
     };
-    const results = measure(jobs, rounds * 6 + 1);
+    const results = measure(jobs, rounds * 20 + 1);
     printTable("Start-up", results, "Times `node -e 0`", shareOf(results["`node -e 0`"]));
   },
 

@@ -1,29 +1,13 @@
 // Writes the built-in schemas that offline runs use, from a real API server's OpenAPI v3.
 // Usage: PATH=.tools/programs/bin:$PATH node scripts/generate-schemas.js
-import { build } from "esbuild";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { importTestSupport } from "./test-support.js";
 
 const root = join(import.meta.dirname, "..");
 const OUTPUT = join(root, "src/kube/schema/built-in.generated.json");
 const KINDS = "x-kubernetes-group-version-kind";
-
-/** The tests' control plane is TypeScript, which Node 20 cannot import. */
-async function loadControlPlane(folder) {
-  const outfile = join(folder, "control-plane.mjs");
-  await build({
-    entryPoints: [join(root, "test/support/control-plane.ts")],
-    outfile,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    define: { "import.meta.dirname": JSON.stringify(join(root, "test/support")) },
-    banner: { js: 'import { createRequire as r } from "node:module"; const require = r(import.meta.url);' },
-  });
-  return import(pathToFileURL(outfile));
-}
 
 const shortName = (name) => name.split(".").slice(-3).join(".");
 const mapValues = (map, change) => Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
@@ -76,7 +60,7 @@ const scratch = mkdtempSync(join(tmpdir(), "generate-schemas-"));
 process.env.TMPDIR = scratch;
 let plane;
 try {
-  const { startControlPlane } = await loadControlPlane(scratch);
+  const { startControlPlane } = await importTestSupport();
   plane = await startControlPlane({
     apiServerFlags: ["--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"],
   });
