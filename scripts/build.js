@@ -5,6 +5,7 @@
 import { build } from "esbuild";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { bytecodeFolder, bytecodeOf, withChunkLoader } from "./build/bytecode.js";
 import { toCommonJs } from "./build/commonjs.js";
 import { chunksByStage, joinChunks, requiringJoined } from "./build/join-chunks.js";
 import { loginOnly } from "./build/login-only.js";
@@ -40,9 +41,15 @@ const settings = {
   logLevel: "warning",
 };
 
-function write(path, text) {
+function write(path, content, mode = 0o644) {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  writeFileSync(path, content, { mode });
+}
+
+function writeCode(path, code) {
+  const isEntry = dirname(path) === dist;
+  write(path, isEntry ? withChunkLoader(code) : code, isEntry ? 0o755 : 0o644);
+  if (!isEntry) write(join(dist, bytecodeFolder(), `${basename(path)}.bin`), bytecodeOf(code));
 }
 
 async function buildCommand() {
@@ -54,7 +61,9 @@ async function buildCommand() {
     ...outputFiles.filter(({ path }) => !joined.some(({ names }) => names.includes(basename(path)))),
     ...joined.map(({ name, text }) => ({ path: join(dist, "chunks", name), text })),
   ];
-  await Promise.all(files.map(async ({ path, text }) => write(path, requiringJoined(await toCommonJs(text), joined))));
+  await Promise.all(
+    files.map(async ({ path, text }) => writeCode(path, requiringJoined(await toCommonJs(text), joined))),
+  );
   write(join(dist, "package.json"), '{ "type": "commonjs" }\n');
   write(join(dist, "THIRD-PARTY-NOTICES.txt"), noticesFor(Object.keys(metafile.inputs), root));
 }

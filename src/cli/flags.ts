@@ -58,4 +58,3 @@ export function addLiveFlags(command: Command): Command {
     .option("--cluster", "read the context that the configuration names for each target")
     .option("--request-timeout <SECONDS>", "how long to wait for one request", seconds);
 }
-

@@ -27,7 +27,7 @@ const READERS = new Map<string, Reader>([
  */
 export function readHookFlags(args: readonly string[]): LintFlags | undefined {
   const flags = { ...DEFAULT_FLAGS };
-  for (let rest = [...args], arg; (arg = rest.shift()) !== undefined; ) {
+  for (let rest = [...args], arg; (arg = rest.shift()) !== undefined;) {
     let read = SWITCHES.get(arg);
     if (!read) {
       const [name = "", value = rest.shift()] = arg.split(/=(.*)/s);

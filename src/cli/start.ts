@@ -12,10 +12,6 @@ async function run(args: string[]): Promise<void> {
 
 /** Runs the command as this process's only job. */
 export function start(args: string[]): void {
-  // Node 22 and later can keep compiled code between runs, which speeds up the chunks that load on demand.
-  const modules = process.getBuiltinModule("node:module") as { enableCompileCache?: () => unknown };
-  if (!args.includes("--no-cache")) modules.enableCompileCache?.();
-
   process.on("uncaughtException", (error) => {
     // A reader that stops early, as `head` does, leaves the verdict as it is.
     if (codeOf(error) === "EPIPE") return;

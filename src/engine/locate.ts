@@ -53,7 +53,7 @@ export class Locator {
   private sourceOf(side: Side, file: string): Source {
     return getOrAdd(this.sources, `${side} ${file}`, () => {
       const text = this.text(side, file);
-      return { lines: text.split(/\r?\n/), holdsSecret: HOLDS_SECRET.test(text) };
+      return { lines: text.split("\n"), holdsSecret: HOLDS_SECRET.test(text) };
     });
   }
 

@@ -4,7 +4,7 @@ import { equal } from "../kube/json.js";
 import { refOf } from "../kube/object.js";
 import { listOf } from "../kube/prose.js";
 import { parseObjects } from "../manifest/objects.js";
-import { withLargeFilesSplit } from "../render/document-unit.js";
+import { withLargeFilesSplit } from "../render/large-files.js";
 import { DEFAULT_TARGET } from "../render/targets/names.js";
 import { areApart } from "../render/targets/overlap.js";
 import { changedUnits, type Output, type Side, type Target, type Unit } from "../render/unit.js";

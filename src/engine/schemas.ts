@@ -1,13 +1,7 @@
 import { getOrAdd } from "../kube/collections.js";
 import { isBuiltInGroup } from "../kube/groups.js";
 import { CRD, groupOf, kindOf } from "../kube/object.js";
-import {
-  kindDefinedBy,
-  schemaInCrd,
-  schemaInFiles,
-  schemaInOpenApi,
-  type TypeName,
-} from "../kube/schema/documents.js";
+import { kindDefinedBy, schemaInCrd, schemaInFiles, schemaInOpenApi, type TypeName } from "../kube/schema/documents.js";
 import type { KindSchema } from "../kube/schema/schema.js";
 import { lazy } from "./pending.js";
 import type { Context } from "./rule.js";

@@ -100,8 +100,7 @@ export async function withSurvey<T>(
 
     const { scope, changed } = revisions;
     const inScope = (file: string): boolean => scope.some((path) => isWithin(file, path));
-    const isEditedInScope = (file: string): boolean =>
-      inScope(file) && (options.all === true || changed.has(file));
+    const isEditedInScope = (file: string): boolean => inScope(file) && (options.all === true || changed.has(file));
     const wants = (unit: Unit): boolean =>
       unit.overrides === true ||
       (config.includes(unit.root) &&

@@ -142,8 +142,7 @@ export class Tracer {
     for (const side of ["head", "base"] as const) {
       for (const file of files) {
         // Another object's template, or the chart's own version, is seldom the cause.
-        const weight =
-          file === template ? 0.5 : file.includes("/templates/") || nameOf(file) === CHART_FILE ? -0.5 : 0;
+        const weight = file === template ? 0.5 : file.includes("/templates/") || nameOf(file) === CHART_FILE ? -0.5 : 0;
         for (const line of this.locator.changedLines(side, file)) {
           const text = this.locator.lines(side, file)[line - 1] ?? "";
           const score = weight + (words[side] ?? []).filter((word) => mentions(text, word)).length;

@@ -20,7 +20,6 @@ export interface Entry {
 /** Stands for content past the size limit. */
 export const TOO_LARGE = Buffer.alloc(0);
 
-const MANY_BLOBS = 500;
 const BLOBS_PER_READER = 4000;
 const MAX_READERS = 4;
 const [LINE_FEED, ZERO] = [0x0a, 0x30];
@@ -70,17 +69,20 @@ export class Blobs {
     }
   }
 
-  /** Reads from the repository. Many blobs are shared out among several processes. */
-  async load(ids: Iterable<string>): Promise<void> {
+  /** Reads from the repository. `alongside`: in other processes, while this one has work to do. */
+  async load(ids: Iterable<string>, alongside = false): Promise<void> {
     const wanted = unique(ids).filter((id) => !this.contents.has(id) && !this.onDisk.has(id));
     if (wanted.length === 0) return;
-    const readers = Math.min(Math.ceil(wanted.length / BLOBS_PER_READER), availableParallelism(), MAX_READERS);
+    const most = alongside ? Math.min(availableParallelism(), MAX_READERS) : 1;
+    const readers = Math.min(Math.ceil(wanted.length / BLOBS_PER_READER), most);
     const share = Math.ceil(wanted.length / readers);
-    await Promise.all(Array.from({ length: readers }, (_, at) => this.read(wanted.slice(at * share, (at + 1) * share))));
+    await Promise.all(
+      Array.from({ length: readers }, (_, at) => this.read(wanted.slice(at * share, (at + 1) * share), alongside)),
+    );
   }
 
-  private async read(ids: string[]): Promise<void> {
-    const ask = ids.length < MANY_BLOBS ? gitBatch : gitBatchAlongside;
+  private async read(ids: string[], alongside: boolean): Promise<void> {
+    const ask = alongside ? gitBatchAlongside : gitBatch;
     const answer = await ask(this.root, ["cat-file", "--batch=%(objectsize)", "--buffer"], `${ids.join("\n")}\n`);
     // Each record is `<size>\n<content>\n`, in the order asked.
     let at = 0;

@@ -40,5 +40,7 @@ export async function listChanges(root: string, base: string, { head, staged }: 
     gitAlongside(root, "ls-files", "-z", "--others", "--exclude-standard"),
     Promise.resolve().then(() => git(root, "diff-index", ...RAW, base, "--")),
   ]);
-  return changesIn(diff).concat(records(untracked).map((path) => ({ path, modes: [NO_FILE, "100644"], id: undefined })));
+  return changesIn(diff).concat(
+    records(untracked).map((path) => ({ path, modes: [NO_FILE, "100644"], id: undefined })),
+  );
 }

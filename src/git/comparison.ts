@@ -74,5 +74,6 @@ export function revisionsOf(parts: Omit<Revisions, "changed">): Revisions {
 
 /** Reads every YAML and JSON file of both sides, which all later steps take for granted. */
 export async function loadDeclarations({ base, head, changed }: Revisions): Promise<void> {
-  await Promise.all([head.load(head.declarations), base.load([...changed].filter(isDeclarationPath))]);
+  const edited = [...changed].filter(isDeclarationPath);
+  await Promise.all([head.load(head.declarations, { alongside: true }), base.load(edited, { alongside: true })]);
 }

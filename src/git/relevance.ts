@@ -65,7 +65,8 @@ export function mayTouchManifests(changes: readonly Changed[], catalogue: Catalo
   const fleeting = new Set(changes.filter(({ modes }) => modes.includes(NO_FILE)).map(({ path }) => path));
   // A new folder with no manifest in it matters only as the name of a build.
   const movesFolder = (change: Changed): boolean =>
-    (hasRenderers ? fleeting.has(change.path) : isDeletion(change)) && !isLasting(parentOf(change.path), listing, fleeting);
+    (hasRenderers ? fleeting.has(change.path) : isDeletion(change)) &&
+    !isLasting(parentOf(change.path), listing, fleeting);
   if (changes.some(movesFolder)) return true;
   if (!hasRenderers) return false;
   if (!changes.every(({ path }) => isOpaqueName(nameOf(path)))) return true;

@@ -48,7 +48,11 @@ export function compareStaged(cwd: string): Comparison | undefined {
   };
 }
 
-export async function compareInRepository(repository: Repository, cwd: string, options: GitOptions): Promise<Comparison> {
+export async function compareInRepository(
+  repository: Repository,
+  cwd: string,
+  options: GitOptions,
+): Promise<Comparison> {
   const { root, algorithm, checkedOut } = repository;
   const scope = scopeOf(root, cwd, options.paths ?? []);
   const { commit, label, notice } = findBase(root, checkedOut, options);

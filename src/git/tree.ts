@@ -1,11 +1,15 @@
 import { Pending } from "../engine/pending.js";
+import { getOrAdd } from "../kube/collections.js";
 import { decode } from "../manifest/decode.js";
 import { isDeclarationPath } from "../manifest/file-names.js";
+import { LONG_TEXT } from "../manifest/limits.js";
 import { LINK_MODE, SUBMODULE_MODE, TOO_LARGE, type Blobs, type Entry } from "./blobs.js";
 import { ancestorsOf, isWithin, parentOf, resolveInside } from "./paths.js";
 
 const MAX_LINK_HOPS = 8;
 const MAX_LINKED_FILES = 200_000;
+
+const longTexts = new WeakMap<Buffer, string>();
 
 /** The files of one revision. Links are resolved within it, so that nothing outside the repository is ever read. */
 export class Tree {
@@ -95,8 +99,11 @@ export class Tree {
     return to > from;
   }
 
-  async load(paths: Iterable<string>): Promise<void> {
-    await this.blobs.load([...paths].map((path) => this.files.get(path)).filter((id) => id !== undefined));
+  async load(paths: Iterable<string>, { alongside = false } = {}): Promise<void> {
+    await this.blobs.load(
+      [...paths].map((path) => this.files.get(path)).filter((id) => id !== undefined),
+      alongside,
+    );
   }
 
   /** Throws Pending for a file that is not loaded yet. Undefined for one that is missing, or past the size limit. */
@@ -111,7 +118,8 @@ export class Tree {
   /** As `bytes`, decoded. */
   text(path: string): string | undefined {
     const bytes = this.bytes(path);
-    return bytes && decode(bytes);
+    if (!bytes || bytes.length < LONG_TEXT) return bytes && decode(bytes);
+    return getOrAdd(longTexts, bytes, () => decode(bytes));
   }
 
   async read(path: string): Promise<string | undefined> {

@@ -24,7 +24,11 @@ export interface Problem {
 
 export type Documents = { values: Json[]; problem?: undefined } | { values?: undefined; problem: Problem };
 
-export const OVERSIZE: Problem = { message: `the file is larger than ${LIMITS.fileBytes >> 20} MiB`, line: 1, column: 1 };
+export const OVERSIZE: Problem = {
+  message: `the file is larger than ${LIMITS.fileBytes >> 20} MiB`,
+  line: 1,
+  column: 1,
+};
 
 const identify = (): boolean => false;
 const standardTag = (

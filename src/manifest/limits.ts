@@ -3,6 +3,9 @@ import type { Json } from "../kube/json.js";
 /** Far above real input: the largest CRD bundles are about 10 MiB, and nest about 40 deep. */
 export const LIMITS = { fileBytes: 64 * 1024 * 1024, depth: 200, expandedValues: 5_000_000 };
 
+/** From this length on, a file is worth keeping decoded, and handling document by document. */
+export const LONG_TEXT = 100_000;
+
 /** Names the limit that a document passes once its aliases are expanded. Visits each shared node once. */
 export function passedLimit(document: Json): string | undefined {
   const measured = new Map<object, { size: number; depth: number }>();

@@ -1,4 +1,5 @@
 import { kindOf, type GroupKind } from "../kube/object.js";
+import { splitDocuments, twinsOf, type Chunk } from "./chunks.js";
 
 /** An object's identity as its file writes it, before any default namespace. */
 export interface Header {
@@ -112,4 +113,21 @@ export function scanHeaders(text: string): Header[] | undefined {
     } else if (!takeOpening() && !takeField(TYPE) && !takeMetadata()) return undefined;
   }
   return closeDocument() ? headers : undefined;
+}
+
+export interface ScannedChunk extends Chunk {
+  headers: Header[];
+}
+
+/** As `scanHeaders`, document by document. Those that `other`, another version of the file, has are not read again. */
+export function scanDocuments(text: string, other: readonly ScannedChunk[] = []): ScannedChunk[] | undefined {
+  const chunks = splitDocuments(text);
+  const twins = twinsOf(other, chunks);
+  const scanned: ScannedChunk[] = [];
+  for (const { text, index, firstLine } of chunks) {
+    const headers = twins[index]?.headers ?? scanHeaders(text);
+    if (!headers) return undefined;
+    scanned.push({ text, index, firstLine, headers });
+  }
+  return scanned;
 }

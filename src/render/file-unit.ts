@@ -1,6 +1,6 @@
 import type { Tree } from "../git/tree.js";
 import type { Applier } from "../kube/applier.js";
-import type { Header } from "../manifest/scan.js";
+import { type Header, type ScannedChunk } from "../manifest/scan.js";
 import { plainOutput } from "./plain-output.js";
 import type { Sources } from "./sources.js";
 import { UNPLACED, type Output, type Unit } from "./unit.js";
@@ -36,8 +36,13 @@ export class FileUnit implements Unit {
     return [this.root];
   }
 
-  get text(): string | undefined {
+  private get text(): string | undefined {
     return this.tree.text(this.root);
+  }
+
+  /** Undefined where some document cannot be scanned. */
+  get documents(): readonly ScannedChunk[] | undefined {
+    return this.sources.scannedDocuments(this.tree, this.root);
   }
 
   mayMention(text: RegExp): boolean {

@@ -3,8 +3,9 @@ import type { Tree } from "../git/tree.js";
 import { getOrAdd } from "../kube/collections.js";
 import { kindOf } from "../kube/object.js";
 import { OVERSIZE, parseDocuments, parseInFull, type Documents } from "../manifest/documents.js";
+import { LONG_TEXT } from "../manifest/limits.js";
 import { parseObjects, type ParsedFile } from "../manifest/objects.js";
-import { scanHeaders, type Header } from "../manifest/scan.js";
+import { scanDocuments, scanHeaders, type Header, type ScannedChunk } from "../manifest/scan.js";
 
 const BULK_FILES = 300;
 const TYPE_KEY = Buffer.from("apiVersion");
@@ -20,6 +21,8 @@ export interface FileAt {
 export class Sources {
   private readonly scanned = new Map<string, readonly Header[] | undefined>();
   private readonly parsed = new Map<string, ParsedFile>();
+  private readonly chunks = new Map<string, ScannedChunk[] | undefined>();
+  private readonly chunksByPath = new Map<string, ScannedChunk[] | undefined>();
   private readonly raw = new Map<string, Documents>();
 
   /** Without `shortcuts`, every file is parsed in full, which must give the same findings. */
@@ -48,11 +51,22 @@ export class Sources {
     if (known && !known.problem) return headersOf(known);
     const text = tree.text(path);
     if (text === undefined) return undefined;
-    const scanned = scanHeaders(text);
+    const scanned =
+      text.length < LONG_TEXT
+        ? scanHeaders(text)
+        : this.scannedDocuments(tree, path)?.flatMap(({ headers }) => headers);
     if (scanned && this.shortcuts) return scanned;
     if (!looksLikeManifest(text)) return [];
     const parsed = this.parse(tree, path);
     return parsed.problem ? scanned : headersOf(parsed);
+  }
+
+  scannedDocuments(tree: Tree, path: string): readonly ScannedChunk[] | undefined {
+    return getOrAdd(this.chunks, tree.files.get(path) ?? "", () => {
+      const chunks = scanDocuments(tree.text(path) ?? "", this.chunksByPath.get(path));
+      this.chunksByPath.set(path, chunks);
+      return chunks;
+    });
   }
 
   /** Parses files that are sure to be needed. That pays only when they are many. */

@@ -13,7 +13,8 @@ function agrees(text) {
   const values = readSimple(text);
   if (values === undefined) return false;
   const full = parseInFull(text);
-  if (JSON.stringify({ values }) !== JSON.stringify(full)) expect({ text, values }).toStrictEqual({ text, ...full, differs: true });
+  if (JSON.stringify({ values }) !== JSON.stringify(full))
+    expect({ text, values }).toStrictEqual({ text, ...full, differs: true });
   return true;
 }
 
@@ -27,11 +28,26 @@ function shareTaken(texts, runs) {
 
 const WORDS = String.raw`a b-c x.y/z 0 1 -1 +1 010 0x1F 0o7 1_000 1e3 .5 1. .inf 1:30 2026-01-01 ~ null Null y No on OFF true`;
 const MARKS = String.raw`: :: a:b - -- --- ... ? , # a#b [ ] { } [] {} & &a * *a ! !!str | |- |+ > ' '' " "" \ \n \" \u0041 % @ $ < << = é`;
-const piece = fc.constantFrom(...`${WORDS} ${MARKS}`.split(" "), "`", " ", " ", " ", "  ", ": ", ", ", "\t", "\u00a0", "\u2028");
+const piece = fc.constantFrom(
+  ...`${WORDS} ${MARKS}`.split(" "),
+  "`",
+  " ",
+  " ",
+  " ",
+  "  ",
+  ": ",
+  ", ",
+  "\t",
+  "\u00a0",
+  "\u2028",
+);
 const scrap = fc.array(piece, { maxLength: 4 }).map((pieces) => pieces.join(""));
 const key = fc.oneof(
   { weight: 12, arbitrary: fc.constantFrom("a", "b", "app.io/name", '"q k"', "constructor") },
-  { weight: 1, arbitrary: fc.constantFrom("on", "Y", "null", "1", '"1"', "<<", '"<<"', "__proto__", '"__proto__"', '""') },
+  {
+    weight: 1,
+    arbitrary: fc.constantFrom("on", "Y", "null", "1", '"1"', "<<", '"<<"', "__proto__", '"__proto__"', '""'),
+  },
   { weight: 1, arbitrary: scrap },
 );
 const inline = fc.oneof(
@@ -60,7 +76,11 @@ test("it takes nearly every fixture, and reads what js-yaml does", () => {
 
 test("it agrees on random lines, valid or not", () => {
   const texts = fc
-    .tuple(fc.constantFrom("", "a:\n", "a: |\n  b\n", "a:\n  - b: "), fc.array(line, { maxLength: 4 }), fc.constantFrom("\n", ""))
+    .tuple(
+      fc.constantFrom("", "a:\n", "a: |\n  b\n", "a:\n  - b: "),
+      fc.array(line, { maxLength: 4 }),
+      fc.constantFrom("\n", ""),
+    )
     .map(([start, lines, end]) => start + lines.join("\n") + end);
   expect(shareTaken(texts, 20_000)).toBeGreaterThan(0.2);
 });
@@ -84,13 +104,26 @@ test("it agrees on what a YAML writer makes of random values", () => {
     defaultStringType: fc.constantFrom("PLAIN", "PLAIN", "QUOTE_SINGLE", "QUOTE_DOUBLE", "BLOCK_LITERAL"),
     defaultKeyType: fc.constant("PLAIN"),
   });
-  expect(shareTaken(fc.tuple(value, style).map(([top, options]) => stringify({ top }, options)), 3000)).toBeGreaterThan(0.3);
+  expect(
+    shareTaken(
+      fc.tuple(value, style).map(([top, options]) => stringify({ top }, options)),
+      3000,
+    ),
+  ).toBeGreaterThan(0.3);
 });
 
 test("it agrees on fixtures with a slip in them", () => {
   const slipped = fc
-    .tuple(fc.constantFrom(...fixtureFiles.map(fixtureText)), fc.nat(), fc.nat(2), fc.oneof(piece, fc.constantFrom("", "\n", "\n  ")))
-    .map(([text, place, cut, typed]) => text.slice(0, place % text.length) + typed + text.slice((place % text.length) + cut));
+    .tuple(
+      fc.constantFrom(...fixtureFiles.map(fixtureText)),
+      fc.nat(),
+      fc.nat(2),
+      fc.oneof(piece, fc.constantFrom("", "\n", "\n  ")),
+    )
+    .map(
+      ([text, place, cut, typed]) =>
+        text.slice(0, place % text.length) + typed + text.slice((place % text.length) + cut),
+    );
   expect(shareTaken(slipped, 5000)).toBeGreaterThan(0.3);
 });
 

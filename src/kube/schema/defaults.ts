@@ -6,7 +6,9 @@ const defaultedFields = new WeakMap<object, [string, Schema][]>();
 
 function fieldsWithDefaults({ properties }: Schema): [string, Schema][] {
   if (!properties) return [];
-  return getOrAdd(defaultedFields, properties, () => [...properties].filter(([, field]) => field.default !== undefined));
+  return getOrAdd(defaultedFields, properties, () =>
+    [...properties].filter(([, field]) => field.default !== undefined),
+  );
 }
 
 function filled(value: Json | undefined, schema: Schema | undefined, keepsNulls: boolean): Json | undefined {

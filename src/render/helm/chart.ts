@@ -5,7 +5,6 @@ import type { RemoteChart } from "../remote.js";
 import type { Revision } from "../revision.js";
 import type { Gap } from "../unit.js";
 
-
 /** A chart in the repository, with its local dependencies put where Helm looks for them. */
 export interface LocalChart {
   /** Path in the copy to path in the repository. */

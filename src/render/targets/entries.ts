@@ -91,7 +91,8 @@ export function findEntries(
       // A link and what it leads to are the same objects, unless the link puts them in a cluster.
       if (!isPlain(file) || (tree.realPaths.has(file) && !homes.named(file))) continue;
       let unit = shared.get(file);
-      if (!unit || unit.key !== tree.files.get(file)) shared.set(file, (unit = new FileUnit(renderer.sources, tree, file)));
+      if (!unit || unit.key !== tree.files.get(file))
+        shared.set(file, (unit = new FileUnit(renderer.sources, tree, file)));
       if (!isUnlisted(file)) units.push(unit);
       else if (side === "head" && unit.headers?.length !== 0) unlisted.push(unit);
     }
@@ -106,7 +107,8 @@ export function findEntries(
     const revision = revisions[side];
     const { kustomizations, charts } = layouts[side];
     const plain: Entry[] = [];
-    for (const unit of files[side]) for (const home of homes.ofFile(unit.root)) plain.push({ unit, home, file: unit.root });
+    for (const unit of files[side])
+      for (const home of homes.ofFile(unit.root)) plain.push({ unit, home, file: unit.root });
     return [
       ...plain,
       ...kustomizations

@@ -22,7 +22,10 @@ export function layoutOf(revision: Revision): Layout {
   const files = tree.declarations;
   const chartFolders = new Set(
     files
-      .filter((file) => file.endsWith(CHART_FILE) && nameOf(file) === CHART_FILE && chartMetadata(revision, file).kind === undefined)
+      .filter(
+        (file) =>
+          file.endsWith(CHART_FILE) && nameOf(file) === CHART_FILE && chartMetadata(revision, file).kind === undefined,
+      )
       .map(parentOf),
   );
   const isChartPart = (file: string): boolean =>

@@ -42,8 +42,9 @@ function withSharedNames({ base, head }: Record<Side, readonly FileUnit[]>): Set
 
 /** Sibling folders that repeat an identity on one side cannot be going to one cluster. */
 export function splitFolders(files: Record<Side, readonly FileUnit[]>): Set<string> {
-  const suspects = withSharedNames(files);
   const folders = new Set<string>();
+  if (![...files.base, ...files.head].some(({ root }) => root.includes("/"))) return folders;
+  const suspects = withSharedNames(files);
   for (const side of [files.base, files.head]) {
     const seen = new Map<string, string>();
     for (const { root, headers = [] } of side.filter((unit) => suspects.has(unit))) {
