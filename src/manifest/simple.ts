@@ -103,10 +103,11 @@ class BlockReader {
   /** A value that is wrapped over several lines, as one line. Comments, gaps and escaped breaks fold otherwise. */
   private unwrapped(start: number, firstEnd: number, indent: number): string {
     const lines = [this.text.slice(start, firstEnd)];
-    for (let end = firstEnd; this.column > indent; this.seek(end + 1)) {
+    for (let end = firstEnd; this.column > indent;) {
       if (this.at - this.column !== end + 1) throw NOT_SIMPLE;
       end = this.endOfLine(this.at);
       lines.push(this.text.slice(this.at, end));
+      this.seek(end + 1);
     }
     const trimmed = lines.map((line) => line.trimEnd());
     if (trimmed.some((line) => line.includes(" #") || line.endsWith("\\"))) throw NOT_SIMPLE;
@@ -135,12 +136,13 @@ class BlockReader {
   documents(): Json[] {
     const documents: Json[] = [];
     this.seek(0);
-    if (this.column !== NO_CONTENT) documents.push(this.collection(0));
+    const hasContent = (): boolean => this.column !== NO_CONTENT;
+    if (hasContent()) documents.push(this.collection(0));
     while (this.at < this.text.length) {
       MARKER.lastIndex = this.at;
-      if (this.column !== NO_CONTENT || !MARKER.test(this.text)) throw NOT_SIMPLE;
+      if (hasContent() || !MARKER.test(this.text)) throw NOT_SIMPLE;
       this.seek(MARKER.lastIndex + 1);
-      documents.push(this.column === NO_CONTENT ? null : this.collection(0));
+      documents.push(hasContent() ? this.collection(0) : null);
     }
     return documents;
   }

@@ -1,7 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { temporaryFolder, toYaml } from "../support/files.js";
-import { judgeEdit, placesIn } from "../support/outline.js";
+import { judgeEdit, placesIn, planIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";
 import { lint } from "../../src/lint.js";
@@ -38,6 +39,30 @@ describe.concurrent("a large file, compared document by document", () => {
     ],
   ])("%s", async (_, middle, expected) => {
     expect(placesIn(await eitherWay(bundle(pool(0)), bundle(middle)))).toEqual(expected);
+  });
+
+  test("edits far apart, one of which moves the lines of the other", async () => {
+    const edited = bundle(pool(3))
+      ["all.yaml"].replace(/mode: .*/, "mode: 'off'\n  more: here")
+      .replace("map-299", "last");
+    const report = await eitherWay(bundle(pool(0)), { "all.yaml": edited });
+    expect(planIn(report).sort()).toEqual([
+      "default changed AWSManagedMachinePool shop/batch",
+      "default changed ConfigMap shop/map-0",
+      "default created ConfigMap shop/last",
+      "default deleted ConfigMap shop/map-299",
+    ]);
+    expect(placesIn(report)).toEqual(["pool-size-bounds all.yaml:1210 [default]"]);
+  });
+
+  test("an applier among its documents still makes a target", async () => {
+    const files = (minSize) => ({
+      "clusters/prod/all.yaml": bundle([fluxKustomization("pools", "./pools")])["all.yaml"],
+      "pools/all.yaml": toYaml([...many(600).slice(300), ...pool(minSize)]),
+    });
+    expect(placesIn(await eitherWay(files(0), files(3)))).toEqual([
+      expect.stringMatching(/pools\/all.yaml:\d+ \[.*prod\]/),
+    ]);
   });
 });
 
@@ -77,11 +102,17 @@ test("a large run gives one report from workers, from the cache, and with no sho
   const thorough = JSON.parse(JSON.stringify(await lint({ cwd: root, all: true, shortcuts: false, cache: false })));
   expect(thorough.findings.map(({ rule }) => rule)).toEqual(["unreadable-manifest", "schema", "pool-size-bounds"]);
   const env = { LINT_MANIFESTS_CACHE: temporaryFolder() };
-  // The last run has nowhere to put temporary files.
-  for (const more of [{}, {}, { TMPDIR: `${root}/pool.yaml` }]) {
-    expect(JSON.parse((await cli(["--all", "--format", "json"], { env: { ...env, ...more } })).stdout)).toEqual(
-      thorough,
-    );
-  }
-  expect(readdirSync(env.LINT_MANIFESTS_CACHE, { recursive: true }).length).toBeGreaterThan(200);
+  const expectSameReport = async (more = {}) => {
+    const { stdout } = await cli(["--all", "--format", "json"], { env: { ...env, ...more } });
+    expect(JSON.parse(stdout)).toEqual(thorough);
+  };
+  // Two runs fill the cache at once.
+  await Promise.all([expectSameReport(), expectSameReport()]);
+  const folder = join(env.LINT_MANIFESTS_CACHE, "results");
+  const stored = readdirSync(folder);
+  expect(stored.length).toBeGreaterThan(200);
+  await expectSameReport();
+  for (const name of stored) truncateSync(join(folder, name), 40);
+  // This run has nowhere to put temporary files either.
+  await expectSameReport({ TMPDIR: `${root}/pool.yaml` });
 });
