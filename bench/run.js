@@ -1,4 +1,4 @@
-// Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live] [--rounds 5]
+// Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live,rules] [--rounds 5]
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -7,6 +7,7 @@ import { bundle, fleet, overlays } from "./fleet.js";
 import { measureLive } from "./live.js";
 import { measure, printTable, runOnce } from "./measure.js";
 import { peers } from "./peers.js";
+import { measureRules } from "./rules.js";
 
 const { values } = parseArgs({ options: { only: { type: "string" }, rounds: { type: "string", default: "5" } } });
 const rounds = Number(values.rounds);
@@ -95,6 +96,12 @@ const sections = {
     }
   },
 
+  rules() {
+    const command = [process.execPath, join(root, "dist/cli.js"), "--no-cache", "--fail-on", "never"];
+    const results = measureRules(join(root, "fixtures"), join(scratch, "crowds"), command);
+    printTable("10,000 neighbours", results, "Times 1,000", ({ growth }) => growth.toFixed(1));
+  },
+
   render() {
     const cwd = overlays(join(scratch, "overlays"), 200);
     const results = measure(
@@ -128,4 +135,6 @@ const sections = {
 };
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}, medians of ${rounds} runs`);
-for (const name of values.only?.split(",") ?? Object.keys(sections)) await sections[name]();
+// `rules` takes as long as all the others together.
+const usual = Object.keys(sections).filter((name) => name !== "rules");
+for (const name of values.only?.split(",") ?? usual) await sections[name]();

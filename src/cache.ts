@@ -2,16 +2,13 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { digest } from "./digest.js";
 import { packageRoot } from "./package-root.js";
 
 const CHECKSUM_BYTES = 32;
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEPT_FOR_MS = 30 * DAY_MS;
 const SWEEP_MARKER = "swept";
-
-export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
-}
 
 let build: string | undefined;
 

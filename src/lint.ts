@@ -2,18 +2,13 @@ import type { Report } from "./engine/report.js";
 import { assembleReport } from "./engine/summary.js";
 import { compare } from "./git/compare.js";
 import { loadDeclarations } from "./git/comparison.js";
-import type { LintOptions } from "./options.js";
+import { namesLiveState, type LintOptions } from "./options.js";
 
 /** Options that must be checked, or that give work to do, even when no manifest has changed. */
 function asksForMore(options: LintOptions): boolean {
-  const { all, input, target, config, context, kubeconfig, kubeconfigText, inCluster, cluster } = options;
-  const lists = [options.live, options.paths, options.ruleModules];
-  return (
-    [all, target, config, context, kubeconfig, kubeconfigText, inCluster, cluster].some(Boolean) ||
-    input !== undefined ||
-    options.shortcuts === false ||
-    lists.some((list) => list !== undefined && list.length > 0)
-  );
+  const { all, input, target, config, paths, ruleModules, shortcuts } = options;
+  const isGiven = [all, target, config, paths?.length, ruleModules?.length].some(Boolean);
+  return isGiven || input !== undefined || shortcuts === false || namesLiveState(options);
 }
 
 /** Judges a change. Rejects with a RunError when the run cannot be done. */

@@ -63,3 +63,14 @@ export interface LintOptions extends GitOptions, LiveOptions, ConfigOptions {
   shortcuts?: boolean;
   onProgress?: (activity: string) => void;
 }
+
+export function namesLiveState({
+  live,
+  context,
+  kubeconfig,
+  kubeconfigText,
+  inCluster,
+  cluster,
+}: LintOptions): boolean {
+  return [live?.length, context, kubeconfig, kubeconfigText, inCluster, cluster].some(Boolean);
+}

@@ -14,8 +14,7 @@ function releaseWithGateOff(release: KubeObject): boolean {
   return gate === false || (gate === undefined && get(release, "spec.valuesFrom") === undefined);
 }
 
-/** Where Karpenter is shown to ignore CapacityBuffers. A Karpenter that cannot be seen is taken to read them. */
-export function gateOff(context: Context): Fact | undefined {
+function findGateOff(context: Context): Fact | undefined {
   const controllers = installed(context, "Karpenter");
   const mayBeOn = controllers.some((controller) => {
     const gates = settingOf(controller, { flag: "feature-gates", variable: "FEATURE_GATES" }) ?? "";
@@ -31,4 +30,9 @@ export function gateOff(context: Context): Fact | undefined {
   return (
     object && { object, path, value: false, note: `${describe(object)} leaves the CapacityBuffer feature gate off` }
   );
+}
+
+/** Where Karpenter is shown to ignore CapacityBuffers. A Karpenter that cannot be seen is taken to read them. */
+export function gateOff(context: Context): Fact | undefined {
+  return context.memo("gate off", () => findGateOff(context));
 }

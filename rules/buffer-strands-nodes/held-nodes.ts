@@ -38,14 +38,15 @@ export function heldNodes(context: Context): HeldNodes | undefined {
   const { items: all, incomplete } = context.after.list(NODE_POOL);
   const pools = all.filter(consolidates).map(({ metadata }) => metadata.name);
   if (pools.length === 0 && (all.length > 0 || !incomplete)) return undefined;
-  const exempt = all.filter((pool) => !consolidates(pool)).map(({ metadata }) => metadata.name);
+  const exempt = new Set(all.filter((pool) => !consolidates(pool)).map(({ metadata }) => metadata.name));
   const known = context.live.list("Node").items;
   const candidates = known.filter((node) => {
     const pool = label(node, NODE_POOL_LABEL);
-    return pool !== undefined && !exempt.includes(pool);
+    return pool !== undefined && !exempt.has(pool);
   });
   const events = bufferEvents(context);
-  const unlisted = [...events.keys()].filter((name) => !known.some(({ metadata }) => metadata.name === name));
+  const listed = new Set(known.map(({ metadata }) => metadata.name));
+  const unlisted = [...events.keys()].filter((name) => !listed.has(name));
   const names = [...candidates.map(({ metadata }) => metadata.name), ...unlisted];
   if (names.length === 0) return { pools, nodes: [], isProven: false, evidence: [] };
 

@@ -1,4 +1,5 @@
 import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
+import { finderBy } from "../../src/kube/collections.js";
 import { DEPLOYMENT } from "../../src/kube/controllers.js";
 import { CAPACITY_BUFFER, NODE_CLAIM, NODE_POOL } from "../../src/kube/karpenter.js";
 import { describe, describeRef, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
@@ -25,7 +26,7 @@ function deletionOf(buffer: KubeObject, context: Context): Change | undefined {
 
 function checkBufferDeletion(change: Change, context: Context): void {
   const stranding = strandingIn(context);
-  const deleted = stranding?.buffers.filter((buffer) => deletionOf(buffer, context)) ?? [];
+  const deleted = context.memo("deleted", () => stranding?.buffers.filter((one) => deletionOf(one, context)) ?? []);
   // However many buffers go, the cause is one.
   if (!stranding || !deleted[0] || deletionOf(deleted[0], context) !== change) return;
   context.report({
@@ -36,10 +37,15 @@ function checkBufferDeletion(change: Change, context: Context): void {
   });
 }
 
+const byTarget = finderBy((buffer: KubeObject) => {
+  const target = targetOf(buffer);
+  return target && refKey(target);
+});
+
 function checkTargetDeletion(change: Change, context: Context): void {
-  const users = context.after.list(CAPACITY_BUFFER, change.ref.namespace).items.filter((buffer) => {
-    const target = targetOf(buffer);
-    if (!target || refKey(target) !== refKey(change.ref) || namespaceIsDeleted(buffer, context)) return false;
+  const { items } = context.after.list(CAPACITY_BUFFER, change.ref.namespace);
+  const users = byTarget(items, refKey(change.ref)).filter((buffer) => {
+    if (namespaceIsDeleted(buffer, context)) return false;
     const own = context.changeOf(refOf(buffer));
     return !own?.touches(...REFERENCES) && (asksForPods(buffer) || holdsNodes(own?.before ?? buffer));
   });

@@ -7,6 +7,9 @@ import { holdsNodes, resolves } from "./buffer.js";
 import { gateOff } from "./gate.js";
 import { heldNodes } from "./held-nodes.js";
 
+/** Each finding repeats the evidence, which would otherwise grow with the cluster. */
+const MAX_ALIKE = 10;
+
 /** What follows when a change leaves Karpenter with no buffer that it can resolve. */
 export interface Stranding extends Pick<Violation, "evidence"> {
   /** The buffers that hold nodes now. */
@@ -41,17 +44,17 @@ function predict(context: Context): Stranding | undefined {
   const doubtful = survivors.filter((buffer) => resolves(buffer, context.after, context) === undefined);
   const pools = held.pools.length > 0 ? ` of NodePool ${listOf(held.pools)}` : "";
   const nodes = held.nodes.length > 0 ? ` (${listOf(held.nodes)} may be held)` : "";
-  const live = buffers.filter((buffer) => context.live.get(refOf(buffer)).status === "found");
+  const isLive = (buffer: KubeObject): boolean => context.live.get(refOf(buffer)).status === "found";
   return {
     buffers,
     isProven: held.isProven && doubtful.length === 0,
     effect: `Empty nodes${pools} will not scale down${nodes}`,
     unless: doubtful.length > 0 ? `, unless the target of ${listOf(doubtful.map(describe))} exists` : "",
     evidence: [
-      ...buffers.map((object) => ({ object, path: live.includes(object) ? "status.replicas" : "spec" })),
-      ...held.evidence,
-      ...installed(context, "Karpenter").map(versionFact),
-    ],
+      buffers.map((object) => ({ object, path: isLive(object) ? "status.replicas" : "spec" })),
+      held.evidence,
+      installed(context, "Karpenter").map(versionFact),
+    ].flatMap((facts) => facts.slice(0, MAX_ALIKE)),
   };
 }
 

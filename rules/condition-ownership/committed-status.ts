@@ -1,7 +1,6 @@
 import type { Change, Context, Fact } from "../../src/engine/rule.js";
-import { itemsAt } from "../../src/kube/cluster-api.js";
 import { isBuiltInGroup } from "../../src/kube/groups.js";
-import { get, getList, getString, isObject, type Json } from "../../src/kube/json.js";
+import { get, getList, getString, isObject, itemsAt, type Json } from "../../src/kube/json.js";
 import { CRD, describe, groupOf, versionOf, type KubeObject } from "../../src/kube/object.js";
 import { CONDITION_LISTS } from "./live-writers.js";
 import { isNodeLifecycleGroup } from "./sharing.js";

@@ -1,39 +1,8 @@
 import type { Change, Context, Fact, Violation } from "../../src/engine/rule.js";
-import { CONTROLLER_TEXT, controllerIn, DEPLOYMENT } from "../../src/kube/controllers.js";
-import { equal } from "../../src/kube/json.js";
-import { describe, keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
+import { controllerIn } from "../../src/kube/controllers.js";
+import { describe } from "../../src/kube/object.js";
 import { howToElect, instanceOf, type Instance } from "./instance.js";
-
-type Clash = "active" | "standby" | "starved";
-
-function running(deployment: KubeObject | undefined): Instance | undefined {
-  const instance = instanceOf(deployment);
-  return instance !== "unknown" && instance && instance.settings.replicas > 0 ? instance : undefined;
-}
-
-function previously({ controller: { deployment } }: Instance, context: Context): Instance | undefined {
-  const change = context.changeOf(refOf(deployment));
-  return running(change ? change.before : deployment);
-}
-
-function clashOf(one: Instance | undefined, other: Instance | undefined): Clash | undefined {
-  if (!one || !other) return undefined;
-  const [a, b] = [one.settings, other.settings];
-  if (!a.duties.some((duty) => b.duties.includes(duty))) return undefined;
-  const overlap = (["namespace", "filter"] as const).every(
-    (key) => a[key] === "" || b[key] === "" || a[key] === b[key],
-  );
-  if (a.lease !== undefined && a.lease === b.lease) return overlap ? "standby" : "starved";
-  return overlap ? "active" : undefined;
-}
-
-/** Orders two rivals, so that their one finding lands on the one that the change did most to. */
-function blame(instance: Instance, context: Context): string {
-  const old = previously(instance, context);
-  const { deployment } = instance.controller;
-  const isInGit = context.head.get(refOf(deployment)).status === "found";
-  return `${!old ? 3 : !equal(old.settings, instance.settings) ? 2 : Number(isInGit)} ${keyOf(deployment)}`;
-}
+import { previously, rivalryOf, running, type Clash } from "./rivals.js";
 
 function factOf({ controller: { deployment, path }, settings: { lease, namespace, filter } }: Instance): Fact {
   const scope = `${namespace ? `namespace ${namespace}` : "every namespace"}${filter ? ` with watch-filter ${filter}` : ""}`;
@@ -74,29 +43,17 @@ function describeClash(
 
 /** Whether a rival makes two active writers, which says all that there is to say about leader election too. */
 function checkRivals(own: Instance, context: Context): boolean {
-  const all = context.memo("instances", () =>
-    context.search(DEPLOYMENT, CONTROLLER_TEXT).flatMap((one) => running(one) ?? []),
-  );
-  const { deployment, path } = own.controller;
-  const old = previously(own, context);
-  const clashes = all
-    .filter(({ controller }) => keyOf(controller.deployment) !== keyOf(deployment))
-    .flatMap((rival) => {
-      const clash = clashOf(own, rival);
-      const isCaused = context.all || clash !== clashOf(old, previously(rival, context));
-      return clash && isCaused ? [{ rival, clash }] : [];
-    });
-  const blamed = clashes.filter(({ rival }) => blame(own, context) > blame(rival, context));
-  const worst = blamed.find(({ clash }) => clash !== "standby") ?? blamed[0];
+  const { worst, hasActive } = rivalryOf(own, context);
+  const { path } = own.controller;
   if (worst) {
     context.report({
       ...describeClash(worst.clash, own, worst.rival),
-      path: old ? path : [...path, "image"],
+      path: previously(own, context) ? path : [...path, "image"],
       key: "rival",
       evidence: [own, worst.rival].map(factOf),
     });
   }
-  return clashes.some(({ clash }) => clash === "active");
+  return hasActive;
 }
 
 function exposureOf(instance: Instance | undefined): "always" | "updates" | undefined {

@@ -1,18 +1,8 @@
 import type { Change, Context, View } from "../../src/engine/rule.js";
-import { itemsAt } from "../../src/kube/cluster-api.js";
-import { groupBy, unique } from "../../src/kube/collections.js";
-import { getList, getObjects, getString, getStrings, type Path } from "../../src/kube/json.js";
+import { finderBy, groupBy, unique } from "../../src/kube/collections.js";
+import { getList, getObjects, getString, getStrings, itemsAt, type Path } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
-import {
-  describe,
-  groupKind,
-  keyOf,
-  refKey,
-  refOf,
-  splitKind,
-  type KubeObject,
-  type Ref,
-} from "../../src/kube/object.js";
+import { describe, groupKind, keyOf, refKey, splitKind, type KubeObject, type Ref } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import { isNodeLifecycleGroup, isSharedGroup, SHARED_RESOURCES } from "./sharing.js";
@@ -63,21 +53,39 @@ function accountsOf(binding: KubeObject): string[] {
     .filter((account) => !isUnresolved(account));
 }
 
-function grantsByResource(view: View): Map<string, Grant[]> {
+function grantsIn(view: View): Grant[] {
   const list = (kinds: string[]): KubeObject[] => kinds.flatMap((kind) => view.list(kind).items);
   const bindingsByRole = groupBy(list(BINDINGS), (binding) => refKey(roleOf(binding)));
-  const grants = list(ROLES).flatMap((role) =>
+  return list(ROLES).flatMap((role) =>
     statusWritesIn(role).flatMap((write) =>
       (bindingsByRole.get(keyOf(role)) ?? []).flatMap((binding) =>
         accountsOf(binding).map((account) => ({ ...write, account, role, binding })),
       ),
     ),
   );
-  return groupBy(grants, ({ resource }) => resource);
 }
 
-function overlap({ binding: a }: Grant, { binding: b }: Grant): boolean {
-  return !a.metadata.namespace || !b.metadata.namespace || a.metadata.namespace === b.metadata.namespace;
+const grantsUnder = finderBy(({ resource, role, binding }: Grant) => [
+  resource,
+  ...[binding.metadata.namespace ?? "", keyOf(role), keyOf(binding)].map((key) => `${resource} ${key}`),
+]);
+
+const grantsOn = (side: "before" | "after", context: Context): Grant[] =>
+  context.memo(`grants ${side}`, () => grantsIn(context[side]));
+
+/** The accounts that write a status already where a grant applies, and the first grant that one of them keeps. */
+function holdersFor(
+  { resource, binding }: Grant,
+  context: Context,
+): { accounts: Set<string>; first: Grant | undefined } {
+  const { namespace } = binding.metadata;
+  return context.memo(`holders ${resource} ${namespace ?? ""}`, () => {
+    const keys = namespace ? [`${resource} `, `${resource} ${namespace}`] : [resource];
+    const overlapping = (side: "before" | "after"): Grant[] =>
+      keys.flatMap((key) => grantsUnder(grantsOn(side, context), key));
+    const accounts = new Set(overlapping("before").map(({ account }) => account));
+    return { accounts, first: overlapping("after").find(({ account }) => accounts.has(account)) };
+  });
 }
 
 /** The resources whose status a role newly lets its holders write. */
@@ -100,21 +108,14 @@ export function checkGrants(change: Change, context: Context): void {
   if (change.type === "unchanged") return;
   const isRole = ROLES.includes(change.ref.kind);
   const resources = isRole ? addedTo(change) : handedOutBy(change, context);
-  if (resources.length === 0) return;
-  const before = context.memo("grants before", () => grantsByResource(context.before));
-  const after = context.memo("grants after", () => grantsByResource(context.after));
-  const seconds = resources.flatMap((resource) => {
-    const [old, next] = [before.get(resource) ?? [], after.get(resource) ?? []];
-    return next.flatMap((grant) => {
-      if (refKey(refOf(isRole ? grant.role : grant.binding)) !== refKey(change.ref)) return [];
-      const holders = unique(old.filter((one) => overlap(one, grant)).map(({ account }) => account));
+  const seconds = resources.flatMap((resource) =>
+    grantsUnder(grantsOn("after", context), `${resource} ${refKey(change.ref)}`).flatMap((grant) => {
+      const { accounts, first } = holdersFor(grant, context);
       // A status that several accounts write already is shared on purpose, unless its kind is known to have one writer.
-      if (holders.includes(grant.account) || (holders.length > 1 && !isNodeLifecycleGroup(splitKind(resource).group)))
-        return [];
-      const first = next.find((one) => holders.includes(one.account) && overlap(one, grant));
-      return first ? [{ grant, first }] : [];
-    });
-  });
+      const isShared = accounts.size > 1 && !isNodeLifecycleGroup(splitKind(resource).group);
+      return first && !isShared && !accounts.has(grant.account) ? [{ grant, first }] : [];
+    }),
+  );
   const [example] = seconds;
   if (!example) return;
   const named = (pick: (second: (typeof seconds)[number]) => string): string => listOf(unique(seconds.map(pick)));

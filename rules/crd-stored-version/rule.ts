@@ -1,9 +1,9 @@
 import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
 import { get, getObjects, getString, getStrings, type Path } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
-import { CRD, describe, versionOf, type KubeObject } from "../../src/kube/object.js";
+import { CRD, describe, kindDefinedBy, versionOf, type KubeObject } from "../../src/kube/object.js";
 import { count, listOf } from "../../src/kube/prose.js";
-import { kindDefinedBy, servedByCrd } from "../../src/kube/schema/documents.js";
+import { servedByCrd } from "../../src/kube/schema/documents.js";
 import { holdsUnresolved } from "../../src/kube/unresolved.js";
 
 const VERSIONS: Path = ["spec", "versions"];

@@ -1,6 +1,7 @@
 import { newOperands } from "../../src/engine/census.js";
 import { demandAll } from "../../src/engine/pending.js";
 import type { Change, Context, Violation } from "../../src/engine/rule.js";
+import { oncePer } from "../../src/kube/collections.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, describeRef, refKey, splitKind, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
@@ -26,7 +27,7 @@ function missingPart(use: Use, target: KubeObject, context: Context): Violation 
     path,
     key: keyOfUse(use),
     message: `${describe(referrer)} uses ${parts.noun} ${part} of ${describe(target)}, which has no such ${parts.noun}, so ${link.effect}${unless ? `, unless ${unless}` : ""}`,
-    remedy: `Add ${parts.noun} ${part} to ${describe(target)}, or use one that it has: ${listOf(offered.map(String))}.`,
+    remedy: `add ${parts.noun} ${part} to ${describe(target)}, or use one that it has: ${listOf(offered.map(String))}`,
     evidence: [{ object: target, path: parts.fields[0] ?? "", value: offered }],
   };
 }
@@ -42,9 +43,7 @@ function missingTarget(use: Use, context: Context): Violation | undefined {
     return undefined;
   }
   const declared = context.head.get(target);
-  const [operand] = newOperands(context, target.namespace).filter(
-    (object) => object !== referrer && !isProvider(object),
-  );
+  const operand = withoutProviders(newOperands(context, target.namespace)).find((object) => object !== referrer);
   const unless = [
     live.status === "unknown" && `it exists after all (${live.reason})`,
     declared.status === "unknown" && `it comes from something unknown (${declared.reason})`,
@@ -56,13 +55,15 @@ function missingTarget(use: Use, context: Context): Violation | undefined {
     path,
     key: refKey(target),
     message: `${describe(referrer)} uses ${describeRef(target)}, which is in neither Git nor live state, so ${link.effect}${unless ? `, unless ${unless}` : ""}`,
-    remedy: `Add ${describeRef(target)}, or correct the name in ${describe(referrer)}.`,
+    remedy: `add ${describeRef(target)}, or correct the name in ${describe(referrer)}`,
     evidence: [{ object: referrer, path }],
   };
 }
 
 /** Cluster API and Karpenter make nothing that a manifest names. */
-const isProvider = ({ apiVersion }: KubeObject): boolean => /cluster\.x-k8s\.io\/|karpenter\./.test(apiVersion);
+const withoutProviders = oncePer((operands: readonly KubeObject[]) =>
+  operands.filter(({ apiVersion }) => !/cluster\.x-k8s\.io\/|karpenter\./.test(apiVersion)),
+);
 
 /** The references that the change brings, and under `--all` every one. */
 export function checkAdded({ base, head }: Change, links: readonly Link[], context: Context): void {

@@ -1,3 +1,4 @@
+import { isDeclared } from "../../src/engine/in-git.js";
 import { goesAnyway } from "../../src/engine/indirect-deletion.js";
 import { demandAll } from "../../src/engine/pending.js";
 import type { Context } from "../../src/engine/rule.js";
@@ -9,9 +10,6 @@ import { get } from "../../src/kube/json.js";
 import { controllerOf, describe, refOf, type GroupKind, type KubeObject, type Ref } from "../../src/kube/object.js";
 import { canName, usesIn, type Use } from "./link.js";
 import { LINKS } from "./links.js";
-
-const isDeclared = (object: KubeObject, context: Context): boolean =>
-  context.head.get(refOf(object)).status === "found";
 
 /** A ReplicaSet, pod or Machine only repeats what its owner says, and follows it when it changes. */
 function isCopy(object: KubeObject): boolean {

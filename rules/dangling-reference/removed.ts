@@ -1,7 +1,7 @@
 import { newOperands } from "../../src/engine/census.js";
 import { goesAnyway } from "../../src/engine/indirect-deletion.js";
 import type { Change, Context, Fact, Severity } from "../../src/engine/rule.js";
-import { unique } from "../../src/kube/collections.js";
+import { finderBy, unique } from "../../src/kube/collections.js";
 import { isSpent } from "../../src/kube/family.js";
 import { get } from "../../src/kube/json.js";
 import { describe, describeRef, kindOf, refKey, type KubeObject, type Ref } from "../../src/kube/object.js";
@@ -38,11 +38,16 @@ function breakageOf(uses: readonly Use[], doubt: string | undefined, context: Co
   };
 }
 
+const byName = finderBy(({ metadata }: KubeObject) => metadata.name);
+
 /** What may bring the object back. Completes "unless …". */
 function doubtAbout(target: Ref, context: Context): string | undefined {
   const after = context.after.get(target);
   if (after.status === "unknown") return `it now comes from something unknown (${after.reason})`;
-  const operand = newOperands(context, target.namespace).find(({ metadata }) => target.name.startsWith(metadata.name));
+  const operands = newOperands(context, target.namespace);
+  // An operator starts the names of what it makes with its operand's.
+  const stems = Array.from({ length: target.name.length }, (_, cut) => target.name.slice(0, target.name.length - cut));
+  const [operand] = stems.flatMap((stem) => byName(operands, stem));
   return operand && `the new ${describe(operand)} makes it`;
 }
 
@@ -66,7 +71,7 @@ function noteOldPods({ ref, object }: Change, context: Context): void {
   context.report({
     severity: "info",
     message: `${describe(object)} is deleted while the old ${describe(use.referrer)} uses it, so old pods cannot restart until the rollout ends`,
-    remedy: `If rollouts are slow or get rolled back, exempt ${describe(object)} from pruning, and delete it afterwards.`,
+    remedy: `if rollouts are slow or get rolled back, exempt ${describe(object)} from pruning, and delete it afterwards`,
     evidence: [{ object: use.referrer, path: use.path }],
   });
 }
@@ -84,7 +89,7 @@ export function checkRemoval(change: Change, context: Context): void {
   context.report({
     severity: breakage.severity,
     message: `${describe(object)} is deleted${assumed} while ${breakage.consequence}`,
-    remedy: `Keep ${describe(object)}, or change or remove ${breakage.referrers} in the same merge.`,
+    remedy: `keep ${describe(object)}, or change or remove ${breakage.referrers} in the same merge`,
     evidence: breakage.evidence,
   });
 }
@@ -100,7 +105,7 @@ export function checkMaker({ object, base, head }: Change, context: Context): vo
       severity: breakage.severity,
       ...(head && { path: "spec.target" }),
       message: `${describeRef(made)} is deleted ${head ? "by" : "with"} its ${object.kind} while ${breakage.consequence}`,
-      remedy: `Keep ${describe(object)}${head ? ` making ${made.name}` : ""}, or change or remove ${breakage.referrers} in the same merge.`,
+      remedy: `keep ${describe(object)}${head ? ` making ${made.name}` : ""}, or change or remove ${breakage.referrers} in the same merge`,
       evidence: breakage.evidence,
     });
   }
@@ -130,7 +135,7 @@ export function checkDroppedParts(change: Change, context: Context): void {
       path: parts.fields.find((field) => change.touches(field)),
       key: String(part),
       message: `${describe(after)} loses ${parts.noun} ${part} while ${breakage.consequence}`,
-      remedy: `Keep ${parts.noun} ${part} in ${describe(after)}, or change ${breakage.referrers} in the same merge.`,
+      remedy: `keep ${parts.noun} ${part} in ${describe(after)}, or change ${breakage.referrers} in the same merge`,
       evidence: breakage.evidence,
     });
   }

@@ -1,14 +1,13 @@
+import { fluxOwnerOf } from "../../src/kube/applied-by.js";
 import { APPLICATION, FLUX_KUSTOMIZATION, type Applier } from "../../src/kube/applier.js";
-import { annotation, kindOf, label, type KubeObject, type Ref } from "../../src/kube/object.js";
+import { annotation, kindOf, type KubeObject, type Ref } from "../../src/kube/object.js";
 
 /** The Kustomization or Application whose mark is on a live object, where that is not this applier. */
 export function otherApplierOf(live: KubeObject, { owner }: Applier): Ref | undefined {
   if (!owner) return undefined;
   const isOwner = (kind: string, name: string): boolean => kindOf(owner) === kind && owner.metadata.name === name;
-  const [name, namespace] = ["name", "namespace"].map((key) => label(live, `kustomize.toolkit.fluxcd.io/${key}`));
-  if (name !== undefined) {
-    return isOwner(FLUX_KUSTOMIZATION, name) ? undefined : { kind: FLUX_KUSTOMIZATION, namespace, name };
-  }
+  const kustomization = fluxOwnerOf(live, FLUX_KUSTOMIZATION);
+  if (kustomization) return isOwner(FLUX_KUSTOMIZATION, kustomization.name) ? undefined : kustomization;
   // `[<namespace>_]<application>:<group>/<kind>:<namespace>/<name>`. An ApplicationSet's names are not known here.
   const [, application] = /^(?:[^:_]*_)?([^:]+):/.exec(annotation(live, "argocd.argoproj.io/tracking-id") ?? "") ?? [];
   if (application === undefined || owner.kind === "ApplicationSet" || isOwner(APPLICATION, application))

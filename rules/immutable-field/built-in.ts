@@ -1,6 +1,7 @@
 import { equal, get, getList, getObject, getObjects, getStrings } from "../../src/kube/json.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import { CRD, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+import { STORAGE_CLASS } from "../../src/kube/storage.js";
 import { withValue } from "../../src/kube/with-value.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
@@ -8,7 +9,7 @@ import { JOB } from "./job.js";
 import { POD } from "./pod.js";
 import { SERVICE } from "./service.js";
 import { allFixed, firstChange, fixed, fixedOnceSet, refusalAt, when, type Check } from "./update.js";
-import { CLAIM, STORAGE_CLASS, VOLUME } from "./volumes.js";
+import { CLAIM, VOLUME } from "./volumes.js";
 import { DEPLOYMENT, SELECTOR_ONLY, STATEFUL_SET } from "./workloads.js";
 
 /** A kind in which these fields never change, and nothing else is fixed. */

@@ -1,11 +1,12 @@
 import type { Change, Fact, Severity, Violation } from "../../src/engine/rule.js";
 import { applierFor, UNKNOWN_APPLIER, type Applier } from "../../src/kube/applier.js";
 import { unique } from "../../src/kube/collections.js";
+import { isBuiltIn } from "../../src/kube/groups.js";
 import { get, type Path } from "../../src/kube/json.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
-import { isBuiltIn } from "../../src/kube/merge-keys.js";
 import { CRD, describe, kindOf, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
+import { deletesItsClaims } from "../../src/kube/storage.js";
 import type { Refusal, Update } from "./update.js";
 
 /** One field's refusal, with the update that it was found in. */
@@ -35,7 +36,7 @@ const LOSSES = new Map<string, Loss>([
 ]);
 
 function lossOf(old: KubeObject): Loss {
-  if (get(old, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted") === "Delete") {
+  if (deletesItsClaims(old)) {
     return { severity: "error", effect: "deletes its claims and their data, as whenDeleted is Delete" };
   }
   if (old.kind.endsWith("MachineTemplate")) return { severity: "warning", effect: "rolls out no existing machine" };

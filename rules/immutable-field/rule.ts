@@ -1,13 +1,13 @@
 import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
-import { isBuiltIn } from "../../src/kube/merge-keys.js";
+import { isBuiltIn } from "../../src/kube/groups.js";
 import type { KubeObject } from "../../src/kube/object.js";
+import { STORAGE_CLASS } from "../../src/kube/storage.js";
 import { BUILT_IN } from "./built-in.js";
 import { customRefusals } from "./custom.js";
 import { stored } from "./defaults.js";
 import { concerns, refusalsOf, storeFor, updateOf } from "./guarded.js";
 import { outcomeOf, type Refused } from "./outcome.js";
 import { ignoredEditOf } from "./service.js";
-import { STORAGE_CLASS } from "./volumes.js";
 
 function builtInRefusals(change: Change, head: KubeObject, context: Context): Refused[] {
   const guard = BUILT_IN.get(change.ref.kind);

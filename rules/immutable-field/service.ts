@@ -61,7 +61,7 @@ export function ignoredEditOf({ base, head, before, applier }: Change): Violatio
   if (addressOf(base) !== "None" || addressOf(before) !== "None" || typeOf(head) === "ExternalName") return undefined;
   return {
     severity: "info",
-    message: "the Service stays headless, because the API server keeps clusterIP None when an update leaves it out",
+    message: "The Service stays headless, because the API server keeps clusterIP None when an update leaves it out",
     remedy: `to give it an address, run kubectl delete ${kubectlName(head)} as you merge`,
     path: "spec.clusterIP",
   };

@@ -3,7 +3,7 @@ import { differences, get, isObject, toPath, type Json, type Path, type PathLike
 import type { ApplyMode } from "../../src/kube/managed-fields.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";
-import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
+import { holdsUnresolved, isUnresolved, PLACEHOLDERS } from "../../src/kube/unresolved.js";
 
 /** An update as the API server's validation sees it: both objects have their defaults. */
 export interface Update {
@@ -41,8 +41,6 @@ function isSameQuantity(path: Path, a: Json | undefined, b: Json | undefined): b
   const amount = parseQuantity(a);
   return amount !== undefined && amount === parseQuantity(b);
 }
-
-const PLACEHOLDERS = /\$\{[^}]+\}|\{\{.*?\}\}|<path:[^>]+>|^ENC\[.*/gs;
 
 /** Whether two different values may turn out equal once their placeholders are filled in. */
 function mayResolveAlike(a: Json | undefined, b: Json | undefined): boolean {

@@ -1,14 +1,13 @@
 import { get, getObject, getString, type Path } from "../../src/kube/json.js";
 import { annotation, type KubeObject } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";
+import { STORAGE_CLASS } from "../../src/kube/storage.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import { withValue } from "../../src/kube/with-value.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, fixed, fixedOnceSet, isUnder, notRemovable, refusalAt, when } from "./update.js";
 import type { Check, Update } from "./update.js";
-
-export const STORAGE_CLASS = "StorageClass.storage.k8s.io";
 
 const SIZE = "spec.resources.requests.storage";
 const ATTRIBUTES = "spec.volumeAttributesClassName";

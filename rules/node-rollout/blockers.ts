@@ -1,6 +1,6 @@
+import { demandAll } from "../../src/engine/pending.js";
 import type { Context, Fact } from "../../src/engine/rule.js";
-import { itemsAt } from "../../src/kube/cluster-api.js";
-import { append, groupBy, unique } from "../../src/kube/collections.js";
+import { append, groupBy, oncePer, total, unique } from "../../src/kube/collections.js";
 import {
   allowedDisruptions,
   allowedDisruptionsNow,
@@ -11,14 +11,15 @@ import {
 } from "../../src/kube/disruption-budget.js";
 import { needsEviction } from "../../src/kube/eviction.js";
 import { scaledValue } from "../../src/kube/int-or-percent.js";
-import { get, getNumber, getObject, getString, getStrings } from "../../src/kube/json.js";
+import { get, getNumber, getObject, getString, getStrings, itemsAt } from "../../src/kube/json.js";
 import { NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
 import { LabelIndex } from "../../src/kube/label-index.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, labelsOf, type KubeObject } from "../../src/kube/object.js";
-import { matches, selectorFromLabels } from "../../src/kube/selector.js";
+import { inNamespace, valueOf } from "../../src/kube/lookup.js";
+import { annotation, describe, keyOf, labelsOf, type KubeObject } from "../../src/kube/object.js";
+import { SelectorIndex } from "../../src/kube/selector-index.js";
+import { selectorFromLabels, type Selector } from "../../src/kube/selector.js";
 import { podTemplateOf } from "../../src/kube/workload.js";
-import { total, type Rollout } from "./rollout.js";
+import type { Rollout } from "./rollout.js";
 
 export const PINNED_KINDS = ["Deployment.apps", "StatefulSet.apps"];
 const DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt";
@@ -62,25 +63,28 @@ function allowsNothing(budget: KubeObject, covered: number): boolean {
   return (isCounted ? allowedDisruptionsNow(budget) : allowedDisruptions(budget, covered)) === 0;
 }
 
+const podIndex = oncePer((pods: readonly KubeObject[]) => new LabelIndex(pods, labelsOf));
+const budgetIndex = oncePer((budgets: readonly KubeObject[]) => new SelectorIndex(budgets, budgetSelector));
+
 function budgetsOver(pods: KubeObject[], namespace: string | undefined, context: Context): Blocker[] {
-  const index = context.memo(`pods in ${namespace ?? ""}`, () => {
-    const all = context.live.list("Pod").items.filter((pod) => pod.metadata.namespace === namespace);
-    return new LabelIndex(all, labelsOf);
-  });
-  const moving = new Set(pods);
-  const budgetsByPod = new Map<KubeObject, KubeObject[]>();
-  const closed = context.after.list(DISRUPTION_BUDGET, namespace).items.flatMap((budget) => {
-    const selector = budgetSelector(budget);
-    const covered = selector ? index.select(selector) : [];
-    const held = covered.filter((pod) => moving.has(pod));
-    for (const pod of held) append(budgetsByPod, pod, budget);
-    return held.length > 0 && allowsNothing(budget, covered.length) ? [budgetBlocker(budget, held)] : [];
-  });
+  const budgets = budgetIndex(context.after.list(DISRUPTION_BUDGET, namespace).items);
+  const budgetsByPod = new Map(pods.map((pod) => [pod, budgets.matching([labelsOf(pod)])]));
+  const heldBy = new Map<KubeObject, KubeObject[]>();
+  for (const [pod, over] of budgetsByPod) for (const budget of over) append(heldBy, budget, pod);
+  const isClosed = (budget: KubeObject): boolean =>
+    context.memo(`closed ${keyOf(budget)}`, () => {
+      const neighbours = podIndex(inNamespace(context.live.list("Pod").items, namespace));
+      return allowsNothing(budget, neighbours.select(budgetSelector(budget) ?? []).length);
+    });
+  const closed = budgets
+    .matching(pods.map(labelsOf))
+    .filter(isClosed)
+    .map((budget) => budgetBlocker(budget, heldBy.get(budget) ?? []));
   // The eviction API refuses a pod that two budgets cover, whatever they allow.
-  const doubled = [...budgetsByPod].flatMap(([pod, budgets]) =>
-    budgets.length < 2
+  const doubled = [...budgetsByPod].flatMap(([pod, over]) =>
+    over.length < 2
       ? []
-      : budgets.map((budget) => ({
+      : over.map((budget) => ({
           ...budgetBlocker(budget, [pod]),
           remedy: `leave ${describe(pod)} under one budget`,
         })),
@@ -100,23 +104,35 @@ function optOuts(pods: KubeObject[], nodes: string[], context: Context): Blocker
     }));
 }
 
+const workloadIndex = oncePer(
+  (workloads: readonly KubeObject[]) => new LabelIndex(workloads, (workload) => labelsOf(podTemplateOf(workload))),
+);
+
+/** The nodeSelectors of the workloads that a budget covers, if it lets none of their pods go. */
+function pinsUnder(budget: KubeObject, context: Context): Selector[] {
+  const selector = budgetSelector(budget);
+  if (!selector) return [];
+  const covered = PINNED_KINDS.flatMap((kind) =>
+    workloadIndex(context.after.list(kind, budget.metadata.namespace).items).select(selector),
+  ).filter((workload) => get(workload, "spec.replicas") !== 0);
+  const pods = total(covered.map((workload) => getNumber(workload, "spec.replicas")));
+  const isClosed = forbidsAllDisruption(budget) || (pods !== undefined && allowsNothing(budget, pods));
+  return (isClosed ? covered : [])
+    .map((workload) => selectorFromLabels(get(podTemplateOf(workload), "spec.nodeSelector")))
+    .filter(({ length }) => length > 0);
+}
+
 /** Where no pod can be seen: closed budgets over workloads whose nodeSelector ties them to a NodePool. */
 function budgetsOverPinned(pool: KubeObject, context: Context): Blocker[] {
-  const labels = { ...getObject(pool, "spec.template.metadata.labels"), [NODE_POOL_LABEL]: pool.metadata.name };
-  return context.after.list(DISRUPTION_BUDGET).items.flatMap((budget) => {
-    const selector = budgetSelector(budget);
-    const covered = PINNED_KINDS.flatMap((kind) => context.after.list(kind, budget.metadata.namespace).items).filter(
-      (workload) =>
-        selector && get(workload, "spec.replicas") !== 0 && matches(selector, labelsOf(podTemplateOf(workload))),
-    );
-    const isPinned = covered.some((workload) => {
-      const wanted = selectorFromLabels(get(podTemplateOf(workload), "spec.nodeSelector"));
-      return wanted.length > 0 && matches(wanted, labels);
+  const pins = context.memo("pins", () => {
+    const all: { budget: KubeObject; pin: Selector }[] = [];
+    demandAll(context.after.list(DISRUPTION_BUDGET).items, (budget) => {
+      for (const pin of pinsUnder(budget, context)) all.push({ budget, pin });
     });
-    const pods = total(covered.map((workload) => getNumber(workload, "spec.replicas")));
-    const isClosed = forbidsAllDisruption(budget) || (pods !== undefined && allowsNothing(budget, pods));
-    return isPinned && isClosed ? [budgetBlocker(budget, [])] : [];
+    return new SelectorIndex(all, ({ pin }) => pin);
   });
+  const labels = { ...getObject(pool, "spec.template.metadata.labels"), [NODE_POOL_LABEL]: pool.metadata.name };
+  return unique(pins.matching([labels]).map(({ budget }) => budget)).map((budget) => budgetBlocker(budget, []));
 }
 
 export function blockersOf({ nodes, nodePools }: Rollout, context: Context): Blocker[] {

@@ -9,6 +9,7 @@ import {
   INFRASTRUCTURE_REF,
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
+  onInfrastructure,
   referenceAt,
 } from "../../src/kube/cluster-api.js";
 import { predates } from "../../src/kube/controllers.js";
@@ -141,10 +142,10 @@ export function controlPlaneRollouts(change: Change, context: Context): Rollout[
 export function providerPoolRollouts(change: Change, context: Context): Rollout[] {
   const path = PROVIDER_FIELDS[change.ref.kind]?.find((field) => change.touches(field));
   if (path === undefined || !change.before) return [];
-  const machinePool = context.before.list(MACHINE_POOL, change.ref.namespace).items.find((one) => {
-    const ref = referenceAt(one, INFRASTRUCTURE_REF);
-    return ref && refKey(ref) === refKey(change.ref);
-  });
+  const [machinePool] = onInfrastructure(
+    context.before.list(MACHINE_POOL, change.ref.namespace).items,
+    refKey(change.ref),
+  );
   if (!machinePool) return [{ path, subject: describe(change.object), count: undefined, nodes: [] }];
   const own = context.changeOf(refOf(machinePool));
   if (own && rollingEdits(own.base, own.head).length > 0) return [];

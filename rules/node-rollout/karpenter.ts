@@ -1,12 +1,12 @@
 import type { Change, Context } from "../../src/engine/rule.js";
-import { groupBy } from "../../src/kube/collections.js";
+import { finderBy, total } from "../../src/kube/collections.js";
 import { equal, get, getList, getNumber, getString } from "../../src/kube/json.js";
 import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
 import { describe, label, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
 import { formatSelector } from "../../src/kube/selector.js";
 import { driftedKeys, meets, narrowed, REQUIREMENTS, templateEdit } from "./drift.js";
-import { total, type Rollout } from "./rollout.js";
+import type { Rollout } from "./rollout.js";
 
 const EC2_NODE_CLASS = "EC2NodeClass.karpenter.k8s.aws";
 export const NODE_CLASSES = [EC2_NODE_CLASS, "AKSNodeClass.karpenter.azure.com", "NodeClass.eks.amazonaws.com"];
@@ -20,13 +20,17 @@ const METADATA_DEFAULTS = {
 /** These drift a node only if they come to select other things than it has. */
 const LOOKED_UP = ["subnetSelectorTerms", "securityGroupSelectorTerms", "capacityReservationSelectorTerms"];
 
+const NODE_CLASS_REF = "spec.template.spec.nodeClassRef";
+
+const byPool = finderBy((member: KubeObject) => label(member, NODE_POOL_LABEL));
+const byClassName = finderBy((pool: KubeObject) => getString(pool, `${NODE_CLASS_REF}.name`));
+
 /** A pool's NodeClaims or, failing those, its Nodes. Undefined where they are unknown. */
-function membersOf(pool: KubeObject, context: Context): KubeObject[] | undefined {
+function membersOf(pool: KubeObject, context: Context): readonly KubeObject[] | undefined {
   for (const kind of [NODE_CLAIM, "Node"]) {
     const { items, incomplete } = context.live.list(kind);
-    const byPool = context.memo(`${kind} by pool`, () => groupBy(items, (item) => label(item, NODE_POOL_LABEL)));
-    const members = byPool.get(pool.metadata.name);
-    if (members || (kind === "Node" && !incomplete)) return members ?? [];
+    const members = byPool(items, pool.metadata.name);
+    if (members.length > 0 || (kind === "Node" && !incomplete)) return members;
   }
   return undefined;
 }
@@ -88,10 +92,9 @@ export function nodeClassRollouts(change: Change, context: Context): Rollout[] {
     return [];
   const { kind, metadata } = change.object;
   const { items, incomplete } = context.after.list(NODE_POOL);
-  const users = items.filter((pool) => {
-    const ref = get(pool, "spec.template.spec.nodeClassRef");
-    return get(ref, "name") === metadata.name && (get(ref, "kind") ?? kind) === kind;
-  });
+  const users = byClassName(items, metadata.name).filter(
+    (pool) => (get(pool, `${NODE_CLASS_REF}.kind`) ?? kind) === kind,
+  );
   const path = `spec.${key}`;
   if (users.length === 0 && incomplete) {
     return [

@@ -21,7 +21,3 @@ export interface Rollout {
   /** Tells apart several rollouts from one edit. */
   key?: string;
 }
-
-export function total(counts: (number | undefined)[]): number | undefined {
-  return counts.reduce((sum, count) => (sum === undefined || count === undefined ? undefined : sum + count), 0);
-}

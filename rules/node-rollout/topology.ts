@@ -2,19 +2,21 @@ import type { Change, Context } from "../../src/engine/rule.js";
 import {
   classOf,
   CLUSTER,
-  clusterNameOf,
-  itemsAt,
+  inCluster,
   MACHINE,
+  ofClass,
   WORKER_LISTS,
   workerClassIn,
   type WorkerList,
 } from "../../src/kube/cluster-api.js";
+import { total } from "../../src/kube/collections.js";
 import {
   equal,
   get,
   getNumber,
   getObject,
   getString,
+  itemsAt,
   type JsonObject,
   type Path,
   type PathLike,
@@ -22,7 +24,7 @@ import {
 import { describe, keyOf, label, refKey, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
 import { movedEdit, nodeNamesOf } from "./cluster-api.js";
-import { total, type Rollout } from "./rollout.js";
+import type { Rollout } from "./rollout.js";
 
 const NAME_LABELS: Record<WorkerList, string> = {
   machineDeployments: "topology.cluster.x-k8s.io/deployment-name",
@@ -55,7 +57,7 @@ function partsOf(cluster: KubeObject | undefined): Part[] {
 
 function rolloutOf(cluster: KubeObject, parts: Part[], path: PathLike, context: Context): Rollout {
   const { namespace, name } = cluster.metadata;
-  const all = context.live.list(MACHINE, namespace).items.filter((machine) => clusterNameOf(machine) === name);
+  const all = inCluster(context.live.list(MACHINE, namespace).items, name);
   const isWhole = parts.length === partsOf(cluster).length;
   const machinesIn = ({ list, name: part }: Part): KubeObject[] =>
     all.filter((one) =>
@@ -110,10 +112,8 @@ function swapsTemplates({ base, head }: Change, { list, item }: Part): boolean {
 export function classRollouts(change: Change, context: Context): Rollout[] {
   const path = ["spec.workers", "spec.controlPlane"].find((one) => change.touches(one));
   if (path === undefined) return [];
-  return context.before.list(CLUSTER).items.flatMap((cluster) => {
-    const ref = classOf(cluster);
-    const parts =
-      ref && refKey(ref) === refKey(change.ref) ? partsOf(cluster).filter((part) => swapsTemplates(change, part)) : [];
+  return ofClass(context.before.list(CLUSTER).items, refKey(change.ref)).flatMap((cluster) => {
+    const parts = partsOf(cluster).filter((part) => swapsTemplates(change, part));
     return parts.length > 0 ? { ...rolloutOf(cluster, parts, path, context), key: keyOf(cluster) } : [];
   });
 }

@@ -1,5 +1,6 @@
 import type { Context, Violation } from "../../src/engine/rule.js";
 import { minimumPath } from "../../src/kube/autoscaler.js";
+import { total } from "../../src/kube/collections.js";
 import { allowedDisruptions, budgetLimitPath, forbidsAllDisruption } from "../../src/kube/disruption-budget.js";
 import { PODS } from "../../src/kube/family.js";
 import { equal, get } from "../../src/kube/json.js";
@@ -9,22 +10,18 @@ import type { Coverage, Covered } from "./coverage.js";
 
 type Cause = Pick<Violation, "object" | "path">;
 
-function totalOf({ covered }: Coverage): number | undefined {
-  return covered.some(({ pods }) => pods === undefined)
-    ? undefined
-    : covered.reduce((sum, { pods = 0 }) => sum + pods, 0);
-}
+const podsUnder = ({ covered }: Coverage): number | undefined => total(covered.map(({ pods }) => pods));
 
 /** Undefined where a count or the limit is unknown. */
 function blocks(coverage: Coverage, context: Context): boolean | undefined {
   const { budget, covered } = coverage;
-  const total = totalOf(coverage);
+  const expected = podsUnder(coverage);
   if (forbidsAllDisruption(budget)) {
-    if (covered.length > 0) return total !== 0;
+    if (covered.length > 0) return expected !== 0;
     return context.live.list("Pod", budget.metadata.namespace).incomplete !== undefined;
   }
-  if (total === 0 || get(budget, budgetLimitPath(budget)) === undefined) return false;
-  const allowed = total === undefined ? undefined : allowedDisruptions(budget, total);
+  if (expected === 0 || get(budget, budgetLimitPath(budget)) === undefined) return false;
+  const allowed = expected === undefined ? undefined : allowedDisruptions(budget, expected);
   return allowed === undefined ? undefined : allowed === 0;
 }
 
@@ -87,8 +84,8 @@ export function noDisruption(after: Coverage, before: Coverage | undefined, cont
     key: keyOf(budget),
     message: isAbsolute
       ? `${describe(budget)} never allows an eviction (${limit}), so node drains will hang on its pods`
-      : `${describe(budget)} will allow no eviction (${limit} of ${count(totalOf(after) ?? 0, "pod")})${atMinimum}, so node drains will hang on ${workloads}`,
-    remedy: `Give ${describe(budget)} maxUnavailable: 1 in place of ${limit}${isAbsolute ? "" : `, or ${more} until one pod can be spared`}.`,
+      : `${describe(budget)} will allow no eviction (${limit} of ${count(podsUnder(after) ?? 0, "pod")})${atMinimum}, so node drains will hang on ${workloads}`,
+    remedy: `give ${describe(budget)} maxUnavailable: 1 in place of ${limit}${isAbsolute ? "" : `, or ${more} until one pod can be spared`}`,
     evidence: [{ object: budget, path }, ...covered.slice(0, 5).map(({ sizedBy }) => sizedBy)],
   };
 }

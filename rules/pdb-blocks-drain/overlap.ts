@@ -49,8 +49,8 @@ export function overlaps(after: readonly Coverage[], before: readonly Coverage[]
       ...cause,
       severity: "warning" as const,
       key,
-      message: `the pods of ${workloads} will be under ${budgets.length} disruption budgets (${names}), so every eviction fails and node drains hang`,
-      remedy: `Keep one of ${names} for these pods: remove the rest, or narrow their selectors.`,
+      message: `The pods of ${workloads} will be under ${budgets.length} disruption budgets (${names}), so every eviction fails and node drains hang`,
+      remedy: `keep one of ${names} for these pods: remove the rest, or narrow their selectors`,
       evidence: budgets.map((object) => ({ object, path: "spec.selector" })),
     };
   });

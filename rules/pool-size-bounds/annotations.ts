@@ -11,11 +11,11 @@ import { get, getNumber, type JsonObject, type Path } from "../../src/kube/json.
 import { valueOf } from "../../src/kube/lookup.js";
 import { annotation, describe, describeRef, type KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
+import { REPLICAS } from "../../src/kube/workload.js";
 import { ENDS, isBeyond, type End } from "./bounds.js";
 
 const KEYS: Record<End, string> = { min: AUTOSCALER_MIN_SIZE, max: AUTOSCALER_MAX_SIZE };
 const CAPACITY = "capacity.cluster-autoscaler.kubernetes.io";
-const REPLICAS = "spec.replicas";
 
 export const annotationPath = (end: End): Path => ["metadata", "annotations", KEYS[end]];
 

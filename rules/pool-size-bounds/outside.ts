@@ -1,8 +1,8 @@
+import { isDeclared } from "../../src/engine/in-git.js";
 import { installed, versionFact } from "../../src/engine/installed.js";
 import type { Context, Fact, Violation } from "../../src/engine/rule.js";
 import { predates } from "../../src/kube/controllers.js";
 import { getNumber } from "../../src/kube/json.js";
-import { refOf } from "../../src/kube/object.js";
 import { count } from "../../src/kube/prose.js";
 import { boundOf, boundPath, brokenEnd, edits, ENDS, isBeyond, valueIn, type End, type Pool } from "./bounds.js";
 import type { Outcome } from "./providers.js";
@@ -136,7 +136,7 @@ export function checkSize(pool: Pool, size: Size, context: Context): void {
   const verdict = outcome === "clamped" ? clamping(pool, breach) : refusal(pool, size, breach, outcome);
   if (!verdict) return;
   const bound = { object, path: boundPath(pool, breach.end) };
-  const isInGit = context.head.get(refOf(object)).status === "found";
+  const isInGit = isDeclared(object, context);
   const place = movesBound ? bound : (size.edit ?? (isInGit ? bound : { path: "spec.replicas" }));
   const unseen = place === bound ? [] : [{ ...bound, value: breach.bound }];
   context.report({ ...verdict, ...place, evidence: [...size.evidence, ...unseen, ...because] });

@@ -1,12 +1,6 @@
 import type { Context } from "../../src/engine/rule.js";
-import {
-  clusterOf,
-  hasExternalAutoscaler,
-  itemsAt,
-  referenceAt,
-  REPLICAS_MANAGED_BY,
-} from "../../src/kube/cluster-api.js";
-import { get, getList, getNumber, getString } from "../../src/kube/json.js";
+import { clusterOf, hasExternalAutoscaler, referenceAt, REPLICAS_MANAGED_BY } from "../../src/kube/cluster-api.js";
+import { get, getList, getNumber, getString, itemsAt } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { annotation, describe, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";

@@ -7,12 +7,13 @@ import {
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
   MACHINE_SET,
+  onInfrastructure,
   referenceAt,
 } from "../../src/kube/cluster-api.js";
-import { groupBy, unique } from "../../src/kube/collections.js";
+import { unique } from "../../src/kube/collections.js";
 import { DEPLOYMENT } from "../../src/kube/controllers.js";
 import { get } from "../../src/kube/json.js";
-import { kindOf, refKey, refOf, type GroupKind, type KubeObject, type Ref } from "../../src/kube/object.js";
+import { kindOf, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import { checkAnnotations } from "./annotations.js";
 import { checkRange } from "./bounds.js";
 import { checkSize } from "./outside.js";
@@ -26,16 +27,6 @@ const POOL_KINDS = unique([...Object.keys(PROVIDERS), ...Object.keys(QUIRKS)]);
 const MACHINE_TEMPLATE_KINDS = ["AWS", "Azure", "GCP", "OpenStack", "VSphere", "Docker"].map(
   (provider) => `${provider}MachineTemplate.infrastructure.cluster.x-k8s.io`,
 );
-
-function machinePoolOf(pool: Ref, context: Context): KubeObject | undefined {
-  const byPool = context.memo(`machine pools in ${pool.namespace ?? ""}`, () =>
-    groupBy(context.after.list(MACHINE_POOL, pool.namespace).items, (machinePool) => {
-      const ref = referenceAt(machinePool, INFRASTRUCTURE_REF);
-      return ref && refKey(ref);
-    }),
-  );
-  return byPool.get(refKey(pool))?.[0];
-}
 
 /** The same findings come out from either side of the pair, and the engine folds them into one. */
 function checkPair(object: KubeObject, machinePool: KubeObject | undefined, context: Context): void {
@@ -52,7 +43,8 @@ function checkProviderPool(change: Change, context: Context): void {
   const provider = PROVIDERS[ref.kind];
   if (!after) return;
   if (!provider?.size) {
-    checkPair(after, machinePoolOf(ref, context), context);
+    const [machinePool] = onInfrastructure(context.after.list(MACHINE_POOL, ref.namespace).items, refKey(ref));
+    checkPair(after, machinePool, context);
     return;
   }
   const pool = { object: after, provider, change };

@@ -8,9 +8,11 @@ import {
   REPLICAS_MANAGED_BY,
 } from "../../src/kube/cluster-api.js";
 import { predates } from "../../src/kube/controllers.js";
-import { equal, get, getNumber, type Json, type PathLike } from "../../src/kube/json.js";
+import { pointsAt } from "../../src/kube/ignored.js";
+import { equal, get, getNumber, toPath, type Json, type PathLike } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { annotation, describe, refOf, type KubeObject } from "../../src/kube/object.js";
+import { REPLICAS } from "../../src/kube/workload.js";
 import { defaultReplicas } from "./annotations.js";
 import { edits, valueIn, type Pool } from "./bounds.js";
 import { fieldPath, type Provider } from "./providers.js";
@@ -33,7 +35,6 @@ export interface Size {
   left?: Fact | undefined;
 }
 
-const REPLICAS = "spec.replicas";
 export const MANAGED_BY_PATH = ["metadata", "annotations", REPLICAS_MANAGED_BY];
 
 /** Old releases of the AWS provider ignore the annotation, or know only one value of it. */
@@ -57,9 +58,7 @@ function editedPathOf(change: Change | undefined, followsCloud: boolean): PathLi
 }
 
 function appliesReplicas(change: Change | undefined): boolean {
-  const isIgnored = change?.applier.ignored.some(
-    ({ pointers, onApply }) => onApply && pointers.includes("/spec/replicas"),
-  );
+  const isIgnored = change?.applier.ignored.some((fields) => fields.onApply && pointsAt(fields, toPath(REPLICAS)));
   return !isIgnored && get(change?.head, REPLICAS) !== undefined;
 }
 

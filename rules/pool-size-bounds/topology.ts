@@ -4,13 +4,13 @@ import {
   classOf,
   CLUSTER,
   hasAutoscalerBounds,
-  itemsAt,
+  ofClass,
   WORKER_LISTS,
   workerClassIn,
   type WorkerList,
 } from "../../src/kube/cluster-api.js";
 import { predates } from "../../src/kube/controllers.js";
-import { equal, get, getObject, getString, type JsonObject, type Path } from "../../src/kube/json.js";
+import { equal, get, getObject, getString, itemsAt, type JsonObject, type Path } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, keyOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
 import { annotationPath, unparsable } from "./annotations.js";
@@ -95,9 +95,7 @@ export function checkTopology(change: Change, context: Context): void {
   if (change.ref.kind === CLUSTER) {
     if ((context.all || change.touches("spec.topology")) && change.after) checkCluster(change.after, context);
   } else if (change.touches("spec.workers")) {
-    for (const cluster of context.after.list(CLUSTER).items) {
-      const ref = classOf(cluster);
-      if (ref && refKey(ref) === refKey(change.ref)) checkCluster(cluster, context);
-    }
+    for (const cluster of ofClass(context.after.list(CLUSTER).items, refKey(change.ref)))
+      checkCluster(cluster, context);
   }
 }

@@ -1,6 +1,6 @@
 import type { Change, Context } from "../../src/engine/rule.js";
 import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT, scaleTargetOf } from "../../src/kube/autoscaler.js";
-import { groupBy } from "../../src/kube/collections.js";
+import { finderBy } from "../../src/kube/collections.js";
 import { get, getNumber, getString } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, ownersOf, refOf, type KubeObject } from "../../src/kube/object.js";
@@ -68,17 +68,14 @@ export function checkHpa(change: Change, context: Context): void {
   if (target && getNumber(target, "spec.replicas") === 0) reportIdle(object, target, context);
 }
 
+const byTargetName = finderBy((hpa: KubeObject) => getString(hpa, "spec.scaleTargetRef.name"));
+
 export function checkScaleTarget(change: Change, context: Context): void {
   if (getNumber(change.head, "spec.replicas") !== 0 || !change.touches("spec.replicas")) return;
   const { after, ref } = change;
   if (!after || getNumber(after, "spec.replicas") !== 0) return;
-  const byTarget = context.memo(`autoscalers in ${ref.namespace ?? ""}`, () =>
-    groupBy(context.after.list(HORIZONTAL_AUTOSCALER, ref.namespace).items, (hpa) =>
-      getString(hpa, "spec.scaleTargetRef.name"),
-    ),
+  const hpa = byTargetName(context.after.list(HORIZONTAL_AUTOSCALER, ref.namespace).items, ref.name).find(
+    (one) => get(one, "spec.scaleTargetRef.kind") === after.kind && idlesAtZero(one),
   );
-  const hpa = byTarget
-    .get(ref.name)
-    ?.find((one) => get(one, "spec.scaleTargetRef.kind") === after.kind && idlesAtZero(one));
   if (hpa) reportIdle(hpa, after, context);
 }

@@ -1,26 +1,29 @@
 import type { Context } from "../../src/engine/rule.js";
-import { unique } from "../../src/kube/collections.js";
+import { finderBy, oncePer, unique } from "../../src/kube/collections.js";
 import { get } from "../../src/kube/json.js";
 import { controllerOf, kindOf, type KubeObject } from "../../src/kube/object.js";
+import { CLAIM, VOLUME, STATEFUL_SET, deletesItsClaims, claimsOf } from "../../src/kube/storage.js";
 import type { Fallout } from "./fallout.js";
 import { MAX_NAMED, names, ofKind, type Stake } from "./stake.js";
-import * as storage from "./storage.js";
+import { DATA_STORES, fateOfClaim, fateOfVolume, fatesOfTemplates, type Fate } from "./storage.js";
 
-function fatesOf(object: KubeObject, fallout: Fallout, context: Context): storage.Fate[] {
+const claimsIn = oncePer((fallout: Fallout) => ofKind(fallout, CLAIM));
+const byController = finderBy((claim: KubeObject) => controllerOf(claim)?.name);
+
+function fatesOf(object: KubeObject, fallout: Fallout, context: Context): Fate[] {
   const kind = kindOf(object);
-  if (kind === storage.CLAIM) return [storage.fateOfClaim(object, context)];
-  if (kind === storage.VOLUME) return [storage.fateOfVolume(object)].filter(({ data }) => data !== "kept");
+  if (kind === CLAIM) return [fateOfClaim(object, context)];
+  if (kind === VOLUME) return [fateOfVolume(object)].filter(({ data }) => data !== "kept");
   const { namespace } = object.metadata;
-  const classPath = storage.DATA_STORES[kind];
-  if (kind !== storage.STATEFUL_SET && !classPath) return [];
+  const classPath = DATA_STORES[kind];
+  if (kind !== STATEFUL_SET && !classPath) return [];
   // Claims that can be seen speak for themselves.
-  const isOwn = (claim: KubeObject): boolean =>
-    storage.isClaimOf(claim, object) || controllerOf(claim)?.name === object.metadata.name;
-  if (ofKind(fallout, storage.CLAIM).some(isOwn)) return [];
-  if (classPath) return [storage.fateOfClaim(object, context, { storageClassName: get(object, classPath) })];
-  if (!context.live.list(storage.CLAIM, namespace).incomplete) return [];
-  const goes = storage.deletesItsClaims(object) || fallout.objects.has(`Namespace//${namespace ?? ""}`);
-  return goes ? storage.fatesOfTemplates(object, context) : [];
+  const claims = claimsIn(fallout);
+  if (claimsOf(object, claims).length + byController(claims, object.metadata.name).length > 0) return [];
+  if (classPath) return [fateOfClaim(object, context, { storageClassName: get(object, classPath) })];
+  if (!context.live.list(CLAIM, namespace).incomplete) return [];
+  const goes = deletesItsClaims(object) || fallout.objects.has(`Namespace//${namespace ?? ""}`);
+  return goes ? fatesOfTemplates(object, context) : [];
 }
 
 const DATA = {

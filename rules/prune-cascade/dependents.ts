@@ -2,25 +2,25 @@ import { demandAll } from "../../src/engine/pending.js";
 import type { Context } from "../../src/engine/rule.js";
 import { APPLICATION, APPLICATION_SET, deletesWhatItManages } from "../../src/kube/applier.js";
 import * as capi from "../../src/kube/cluster-api.js";
-import { append, unique } from "../../src/kube/collections.js";
-import { getString } from "../../src/kube/json.js";
+import { finderBy, unique } from "../../src/kube/collections.js";
 import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
-import type { Listing } from "../../src/kube/lookup.js";
+import { inNamespace, type Listing } from "../../src/kube/lookup.js";
 import {
   CRD,
-  groupKind,
+  keyOf,
+  kindDefinedBy,
   kindOf,
   label,
   ownersOf,
   refKey,
-  keyOf,
   type GroupKind,
   type KubeObject,
   type Ref,
 } from "../../src/kube/object.js";
 import { isOperand } from "../../src/kube/operand.js";
+import { CLAIM, claimsOf, deletesItsClaims, STATEFUL_SET, STORAGE_CLASS, VOLUME } from "../../src/kube/storage.js";
 import { APPLIER_TOOLS, managedBy } from "./managed.js";
-import { CLAIM, DATA_STORES, deletesItsClaims, isClaimOf, STATEFUL_SET, STORAGE_CLASS, VOLUME } from "./storage.js";
+import { DATA_STORES } from "./storage.js";
 
 export const RUNNING_KINDS = [
   "Deployment.apps",
@@ -86,19 +86,12 @@ function parentsOf(object: KubeObject): Ref[] {
   ];
 }
 
+const byParent = finderBy((object: KubeObject) => parentsOf(object).map(refKey));
+
 function ownedBy(owner: KubeObject, kinds: readonly GroupKind[], context: Context): Listing {
   const { namespace } = owner.metadata;
   demandAll(kinds, (kind) => context.before.list(kind, namespace));
-  const items = kinds.flatMap((kind) => {
-    const index = context.memo(`owned ${kind} ${namespace ?? ""}`, () => {
-      const byParent = new Map<string, KubeObject[]>();
-      for (const object of context.before.list(kind, namespace).items) {
-        for (const key of new Set(parentsOf(object).map(refKey))) append(byParent, key, object);
-      }
-      return byParent;
-    });
-    return index.get(keyOf(owner)) ?? [];
-  });
+  const items = kinds.flatMap((kind) => byParent(context.before.list(kind, namespace).items, keyOf(owner)));
   // The garbage collector waits for an object's last owner.
   const isShared = (object: KubeObject): boolean =>
     !Object.hasOwn(OWNS, kindOf(owner)) &&
@@ -109,20 +102,14 @@ function ownedBy(owner: KubeObject, kinds: readonly GroupKind[], context: Contex
 function contentsOf(namespace: string, context: Context): Listing {
   const declared = context
     .memo("kinds", () => context.declaredKinds("base"))
-    .flatMap((kind) => context.base.list(kind, namespace).items);
+    .flatMap((kind) => inNamespace(context.base.list(kind, namespace).items, namespace));
   demandAll(NAMESPACED, (kind) => context.live.list(kind, namespace));
   const live = NAMESPACED.flatMap((kind) => context.live.list(kind, namespace).items);
-  const items = [...declared, ...live].filter(
-    ({ metadata }) => metadata.namespace === namespace && metadata.name !== "kube-root-ca.crt",
-  );
+  const items = [...declared, ...live].filter(({ metadata }) => metadata.name !== "kube-root-ca.crt");
   return {
     items: [...new Map(items.map((object) => [keyOf(object), object])).values()],
     incomplete: context.live.list(CLAIM, namespace).incomplete,
   };
-}
-
-export function kindDefinedBy(crd: KubeObject): GroupKind {
-  return groupKind(getString(crd, "spec.group") ?? "", getString(crd, "spec.names.kind") ?? "");
 }
 
 /** What is deleted directly because this object is. */
@@ -132,7 +119,7 @@ export function dependentsOf(object: KubeObject, context: Context): Listing {
   if (kind === CRD) return object.spec ? context.before.list(kindDefinedBy(object)) : { items: [] };
   if (kind === STATEFUL_SET) {
     const claims = deletesItsClaims(object) ? context.before.list(CLAIM, object.metadata.namespace).items : [];
-    return { items: claims.filter((claim) => isClaimOf(claim, object)) };
+    return { items: claimsOf(object, claims) };
   }
   if (Object.hasOwn(APPLIER_TOOLS, kind)) {
     if (!deletesWhatItManages(object)) return { items: [] };

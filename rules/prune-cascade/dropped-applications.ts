@@ -1,5 +1,5 @@
 import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { deletesWhatItManages } from "../../src/kube/applier.js";
+import { deletesWhatItManages, keepsApplications } from "../../src/kube/applier.js";
 import { get, getObjects, getString } from "../../src/kube/json.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
@@ -21,12 +21,12 @@ function listedBy(set: KubeObject): string[] | undefined {
 export function droppedApplications(change: Change, context: Context): Violation | undefined {
   const { base, head } = change;
   if (!base || !head || !change.touches("spec.generators", "spec.template.metadata.name")) return undefined;
-  const keepsApplications = /^create-(only|update)$/.test(getString(head, "spec.syncPolicy.applicationsSync") ?? "");
   // Another kind of generator may bring the same names back.
   const isAllListed = getObjects(head, "spec.generators").every((generator) => get(generator, "list.elements"));
-  if (keepsApplications || !isAllListed || !deletesWhatItManages(base)) return undefined;
-  const kept = listedBy(head);
-  const dropped = kept && listedBy(base)?.filter((name) => !kept.includes(name));
+  if (keepsApplications(head) || !isAllListed || !deletesWhatItManages(base)) return undefined;
+  const listed = listedBy(head);
+  const kept = new Set(listed);
+  const dropped = listed && listedBy(base)?.filter((name) => !kept.has(name));
   if (!dropped?.length || !context.managedBy(base, "base").incomplete) return undefined;
   return {
     severity: "warning",

@@ -1,3 +1,4 @@
+import { isDeclared } from "../../src/engine/in-git.js";
 import { demandAll } from "../../src/engine/pending.js";
 import type { Context } from "../../src/engine/rule.js";
 import { fluxOwnerOf } from "../../src/kube/applied-by.js";
@@ -10,6 +11,8 @@ import {
   UNKNOWN_APPLIER,
   type Applier,
 } from "../../src/kube/applier.js";
+import { finderBy } from "../../src/kube/collections.js";
+import { argoDestinationOf } from "../../src/kube/destination.js";
 import { get, getObjects, getString } from "../../src/kube/json.js";
 import { valueOf, type Listing } from "../../src/kube/lookup.js";
 import {
@@ -23,7 +26,7 @@ import {
   type KubeObject,
   type Ref,
 } from "../../src/kube/object.js";
-import { CLAIM, STATEFUL_SET } from "./storage.js";
+import { CLAIM, STATEFUL_SET } from "../../src/kube/storage.js";
 
 export const APPLIER_TOOLS: Readonly<Record<GroupKind, Applier["tool"]>> = {
   [FLUX_KUSTOMIZATION]: "flux",
@@ -51,9 +54,7 @@ function inventoryOf(owner: KubeObject): Ref[] | undefined {
 }
 
 function appliesElsewhere(owner: KubeObject): boolean {
-  if (kindOf(owner) !== APPLICATION) return get(owner, "spec.kubeConfig") !== undefined;
-  const destination = getString(owner, "spec.destination.server") ?? getString(owner, "spec.destination.name");
-  return destination !== undefined && destination !== "in-cluster" && !destination.includes("kubernetes.default.svc");
+  return (kindOf(owner) === APPLICATION ? argoDestinationOf(owner) : get(owner, "spec.kubeConfig")) !== undefined;
 }
 
 /** Stands for an object of which an inventory gives only the name. */
@@ -66,15 +67,17 @@ function outline({ kind, namespace, name }: Ref): KubeObject {
   };
 }
 
+const byFluxOwner = finderBy((object: KubeObject) => {
+  const owner = fluxOwnerOf(object);
+  return owner && refKey(owner);
+});
+
 /** A HelmRelease with no inventory is known by the labels that it leaves. */
 function labelledBy(release: KubeObject, context: Context): KubeObject[] {
   const namespace = getString(release, "spec.targetNamespace") ?? release.metadata.namespace;
-  return [CLAIM, STATEFUL_SET, "Deployment.apps", "DaemonSet.apps"]
-    .flatMap((kind) => context.live.list(kind, namespace).items)
-    .filter((object) => {
-      const owner = fluxOwnerOf(object);
-      return owner !== undefined && refKey(owner) === keyOf(release);
-    });
+  return [CLAIM, STATEFUL_SET, "Deployment.apps", "DaemonSet.apps"].flatMap((kind) =>
+    byFluxOwner(context.live.list(kind, namespace).items, keyOf(release)),
+  );
 }
 
 /** What an applier deletes when it goes: all that it applied, but for what opts out or moves to another applier. */
@@ -96,7 +99,7 @@ export function managedBy(owner: KubeObject, readable: ReadonlySet<GroupKind>, c
   const items = [...objects.values()].filter((object) => {
     const change = isRemote ? undefined : context.changeOf(refOf(object));
     if (change?.type === "removed" && isLeaving) return change.deletes;
-    if (isLeaving && !isRemote && context.head.get(refOf(object)).status === "found") return false;
+    if (isLeaving && !isRemote && isDeclared(object, context)) return false;
     return applierFor(object, applier).deletesWithOwner !== false;
   });
   return { items, incomplete: inventory ? undefined : declared.incomplete };

@@ -30,7 +30,7 @@ export function massRemoval(accounted: ReadonlySet<string>, context: Context): [
       severity: "warning",
       ...(isOwnersDoing && { path: "spec" }),
       key: "most of the target",
-      message: `the change deletes ${deleted.length} of the target's ${count(total, "object")}: ${tally(objects)}${proviso(first.applier)}`,
+      message: `The change deletes ${deleted.length} of the target's ${count(total, "object")}: ${tally(objects)}${proviso(first.applier)}`,
       remedy: `Check that no path, template or resource list has gone wrong. ${acknowledgement(cause.object)}`,
       evidence: [{ object: first.object, path: "metadata.name", note: `deleted: ${listOf(objects.map(describe))}` }],
     },

@@ -22,7 +22,7 @@ function violationOf(fallout: Fallout, context: Context): Violation | undefined 
   const waits = change.applier.prune === "confirm" && worst.severity === "error";
   return {
     severity: waits ? "warning" : worst.severity,
-    message: `deleting ${describe(change.object)} ${worst.consequence}${proviso(change.applier)}`,
+    message: `Deleting ${describe(change.object)} ${worst.consequence}${proviso(change.applier)}`,
     remedy: `${worst.advice} ${howToKeep(change)} ${acknowledgement(change.object)}`,
     evidence: [
       ...prunedBy(change),

@@ -14,6 +14,7 @@ export interface Stake {
 }
 
 export const MAX_NAMED = 5;
-export const names = (objects: readonly KubeObject[]): string => listOf(objects.map(describe), MAX_NAMED);
+export const names = (objects: readonly KubeObject[]): string =>
+  listOf(objects.slice(0, MAX_NAMED).map(describe), MAX_NAMED, objects.length);
 export const ofKind = ({ objects }: Fallout, ...kinds: string[]): KubeObject[] =>
   [...objects.values()].filter((object) => kinds.includes(kindOf(object)));

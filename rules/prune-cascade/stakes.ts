@@ -1,32 +1,44 @@
+import { isDeclared } from "../../src/engine/in-git.js";
 import type { Context } from "../../src/engine/rule.js";
 import { worstFirst } from "../../src/engine/severity.js";
 import * as capi from "../../src/kube/cluster-api.js";
 import { unique } from "../../src/kube/collections.js";
 import { getNumber } from "../../src/kube/json.js";
 import { NODE_CLAIM, NODE_POOL } from "../../src/kube/karpenter.js";
-import { controllerOf, CRD, describe, kindOf, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+import { inNamespace } from "../../src/kube/lookup.js";
+import {
+  controllerOf,
+  CRD,
+  describe,
+  kindDefinedBy,
+  kindOf,
+  refOf,
+  type GroupKind,
+  type KubeObject,
+} from "../../src/kube/object.js";
 import { count, listOf } from "../../src/kube/prose.js";
 import { dataStakes } from "./data-stakes.js";
-import { kindDefinedBy, RUNNING_KINDS } from "./dependents.js";
+import { RUNNING_KINDS } from "./dependents.js";
 import type { Fallout } from "./fallout.js";
 import { APPLIER_TOOLS } from "./managed.js";
 import { MAX_NAMED, names, ofKind, type Stake } from "./stake.js";
 
-const isStillDeclared = (object: KubeObject, context: Context): boolean =>
-  context.head.get(refOf(object)).status === "found";
+const deletedTemplates = (context: Context): KubeObject[] =>
+  context.memo("deleted templates", () =>
+    context.changes
+      .filter(({ ref, deletes }) => deletes && /Template\.\w+\.cluster\.x-k8s\.io$/.test(ref.kind))
+      .map(({ object }) => object),
+  );
 
 function clusterStakes(fallout: Fallout, context: Context): Stake[] {
   const clusters = ofKind(fallout, capi.CLUSTER, capi.KUBEADM_CONTROL_PLANE);
   const [first] = clusters;
   if (!first) return [];
   const machines = ofKind(fallout, capi.MACHINE).length;
-  const templates = context.changes.filter(
-    ({ ref, deletes }) =>
-      deletes && ref.namespace === first.metadata.namespace && /Template\.\w+\.cluster\.x-k8s\.io$/.test(ref.kind),
-  );
+  const templates = inNamespace(deletedTemplates(context), first.metadata.namespace);
   const order =
     templates.length > 0
-      ? ` Remove ${names(templates.map(({ object }) => object))} only once the Machines are gone, or the teardown can stall.`
+      ? ` Remove ${names(templates)} only once the Machines are gone, or the teardown can stall.`
       : "";
   return [
     {
@@ -77,7 +89,7 @@ function bystanderStakes(fallout: Fallout, context: Context): Stake[] {
     (object) =>
       fallout.objects.has(`Namespace//${object.metadata.namespace ?? ""}`) &&
       (RUNNING_KINDS.includes(kindOf(object)) || Object.hasOwn(APPLIER_TOOLS, kindOf(object))) &&
-      isStillDeclared(object, context),
+      isDeclared(object, context),
   );
   const stake = (objects: KubeObject[], consequence: string, advice: string): Stake[] =>
     objects.length > 0 ? [{ severity: "error", consequence, advice, evidence: [] }] : [];

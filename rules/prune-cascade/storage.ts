@@ -2,12 +2,8 @@ import type { Context, Fact } from "../../src/engine/rule.js";
 import { get, getObjects, getString } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { annotation, describe, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+import { VOLUME, STORAGE_CLASS } from "../../src/kube/storage.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
-
-export const CLAIM = "PersistentVolumeClaim";
-export const VOLUME = "PersistentVolume";
-export const STORAGE_CLASS = "StorageClass.storage.k8s.io";
-export const STATEFUL_SET = "StatefulSet.apps";
 
 /** Databases whose operator deletes their claims with them, and where each names its storage class. */
 export const DATA_STORES: Readonly<Record<GroupKind, string>> = {
@@ -59,17 +55,5 @@ export function fateOfClaim(claim: KubeObject, context: Context, spec = get(clai
 export function fatesOfTemplates(statefulSet: KubeObject, context: Context): Fate[] {
   return getObjects(statefulSet, "spec.volumeClaimTemplates").map(({ spec }) =>
     fateOfClaim(statefulSet, context, spec),
-  );
-}
-
-export function deletesItsClaims(statefulSet: KubeObject): boolean {
-  return getString(statefulSet, "spec.persistentVolumeClaimRetentionPolicy.whenDeleted") === "Delete";
-}
-
-/** Claims are named `<template>-<set>-<ordinal>`. */
-export function isClaimOf(claim: KubeObject, statefulSet: KubeObject): boolean {
-  const stem = claim.metadata.name.replace(/-\d+$/, "");
-  return getObjects(statefulSet, "spec.volumeClaimTemplates").some(
-    (template) => stem === `${getString(template, "metadata.name") ?? ""}-${statefulSet.metadata.name}`,
   );
 }

@@ -39,7 +39,7 @@ export function quotaViolation(ledger: Ledger, context: Context): Violation | un
     path,
     severity,
     message,
-    remedy: `Set ${resource} in ${describe(quota)} to at least ${amount(needs)}, or lower the namespace's usage first.`,
+    remedy: `set ${resource} in ${describe(quota)} to at least ${amount(needs)}, or lower the namespace's usage first`,
     evidence: evidenceOf(ledger),
   });
   const stalled = (entries ?? []).flatMap((entry) => {
@@ -77,7 +77,7 @@ export function workloadViolation(entry: Entry, ledger: Ledger): Violation | und
     path,
     severity: atMost(severity, meter !== undefined && !isUnderstated),
     message: `${describe(workload)} needs ${resource} to reach ${formatAmount(needs, resource)}, and ${describe(quota)} allows ${formatAmount(hard, resource)}, so ${effect}`,
-    remedy: `Raise ${resource} in ${describe(quota)} to ${formatAmount(needs, resource)} first, or ${cure} ${describe(workload)}.`,
+    remedy: `raise ${resource} in ${describe(quota)} to ${formatAmount(needs, resource)} first, or ${cure} ${describe(workload)}`,
     evidence: evidenceOf(ledger),
   });
   const rolls = change.type === "modified" && change.touches("spec.template");

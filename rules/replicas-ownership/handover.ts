@@ -3,8 +3,6 @@ import { kubectlName } from "../../src/kube/kubectl.js";
 import { applyMode } from "../../src/kube/managed-fields.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
 
-export const REPLICAS = "spec.replicas";
-
 function precaution(object: KubeObject, applier: Applier, live: KubeObject | undefined): string {
   const mode = applyMode(applier, live);
   const share = `apply a manifest with only its name and current replicas by kubectl apply --server-side --field-manager=handover`;

@@ -5,7 +5,8 @@ import { pointsAt } from "../../src/kube/ignored.js";
 import { get, getNumber, toPath, type Json } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { handover, REPLICAS } from "./handover.js";
+import { REPLICAS } from "../../src/kube/workload.js";
+import { handover } from "./handover.js";
 import { isFixed, isNew, podScaler, scalerOf, type Scaler } from "./scalers.js";
 
 /** The count that each sync writes. An object that is replaced whole gets the default. */

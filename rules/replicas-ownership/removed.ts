@@ -1,12 +1,13 @@
 import type { Change, Context } from "../../src/engine/rule.js";
-import { hasAutoscalerBounds, KUBEADM_CONTROL_PLANE } from "../../src/kube/cluster-api.js";
+import { hasAutoscalerBounds, KUBEADM_CONTROL_PLANE, WORKER_KINDS } from "../../src/kube/cluster-api.js";
 import { pointsAt } from "../../src/kube/ignored.js";
 import { get, getNumber, toPath } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { applyMode, managersOf } from "../../src/kube/managed-fields.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
-import { handover, REPLICAS } from "./handover.js";
-import { isNew, NODE_GROUP_KINDS, scalerOf } from "./scalers.js";
+import { REPLICAS } from "../../src/kube/workload.js";
+import { handover } from "./handover.js";
+import { isNew, scalerOf } from "./scalers.js";
 
 /** The kinds whose replicas are known to default to 1. */
 export const DEFAULTS_TO_ONE = [
@@ -16,7 +17,7 @@ export const DEFAULTS_TO_ONE = [
   "ReplicationController",
   "Rollout.argoproj.io",
   KUBEADM_CONTROL_PLANE,
-  ...NODE_GROUP_KINDS,
+  ...WORKER_KINDS,
 ];
 
 /** Why the field is cleared, or the unknown that could keep it. */

@@ -1,7 +1,7 @@
 import { defineRule } from "../../src/engine/rule.js";
 import { AUTOSCALER_KINDS } from "../../src/kube/autoscaler.js";
 import { get } from "../../src/kube/json.js";
-import { REPLICAS } from "./handover.js";
+import { REPLICAS } from "../../src/kube/workload.js";
 import { checkNewAutoscaler, checkPinned } from "./pinned.js";
 import { checkRemoved, DEFAULTS_TO_ONE } from "./removed.js";
 

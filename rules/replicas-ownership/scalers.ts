@@ -6,12 +6,15 @@ import {
   SCALED_OBJECT,
   scaleTargetOf,
 } from "../../src/kube/autoscaler.js";
-import { AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE, hasExternalAutoscaler } from "../../src/kube/cluster-api.js";
-import { MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, REPLICAS_MANAGED_BY } from "../../src/kube/cluster-api.js";
+import {
+  AUTOSCALER_MAX_SIZE,
+  AUTOSCALER_MIN_SIZE,
+  hasExternalAutoscaler,
+  WORKER_KINDS,
+} from "../../src/kube/cluster-api.js";
+import { MACHINE_POOL, REPLICAS_MANAGED_BY } from "../../src/kube/cluster-api.js";
 import { get, type Path } from "../../src/kube/json.js";
 import { annotation, describe, kindOf, ownersOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
-
-export const NODE_GROUP_KINDS = [MACHINE_DEPLOYMENT, MACHINE_SET, MACHINE_POOL];
 
 /** Something other than Git that sets an object's replicas. */
 export interface Scaler {
@@ -44,7 +47,7 @@ export function podScaler(object: KubeObject): Scaler | undefined {
 }
 
 function nodeScaler(object: KubeObject | undefined): Scaler | undefined {
-  if (!object || !NODE_GROUP_KINDS.includes(kindOf(object))) return undefined;
+  if (!object || !WORKER_KINDS.includes(kindOf(object))) return undefined;
   const at = (key: string): Path => ["metadata", "annotations", key];
   if (kindOf(object) === MACHINE_POOL && hasExternalAutoscaler(object)) {
     const name = "the autoscaler that replicas-managed-by names";
@@ -60,7 +63,7 @@ function nodeScaler(object: KubeObject | undefined): Scaler | undefined {
 /** What scales the object once the change is applied. */
 export function scalerOf(change: Change, context: Context): Scaler | undefined {
   const { ref } = change;
-  const byAnnotation = NODE_GROUP_KINDS.includes(ref.kind) ? nodeScaler(change.after) : undefined;
+  const byAnnotation = WORKER_KINDS.includes(ref.kind) ? nodeScaler(change.after) : undefined;
   if (byAnnotation) return byAnnotation;
   const byTarget = context.memo(`autoscalers in ${ref.namespace ?? ""}`, () => {
     const autoscalers = AUTOSCALER_KINDS.flatMap((kind) => context.after.list(kind, ref.namespace).items);

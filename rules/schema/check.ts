@@ -23,7 +23,7 @@ function toViolation(problem: Problem, change: Change, schema: KindSchema | unde
     severity,
     path: isOtherSide ? alsoAt : problem.path,
     key: cause === "relation" || cause === "metadata" ? says : cause,
-    message: `the API server ${outcome}: ${field} ${says}`,
+    message: `The API server ${outcome}: ${field} ${says}`,
     remedy: `in ${describe(object)}, ${fix}`,
     evidence: [
       ...shown.map((path) => ({ object, path })),

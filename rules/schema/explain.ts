@@ -1,5 +1,5 @@
 // Words for what ajv found, and for a field that the schema lacks.
-import { formatPath, get, type Json, type JsonObject, type Path } from "../../src/kube/json.js";
+import { formatPath, get, pathOfPointer, type Json, type JsonObject, type Path } from "../../src/kube/json.js";
 import { nearest } from "../../src/kube/nearest.js";
 import { listOf } from "../../src/kube/prose.js";
 import type { KindSchema, Schema } from "../../src/kube/schema/schema.js";
@@ -78,8 +78,7 @@ export interface Subject {
 
 export function explainValue(error: ValueError, at: Path, whole: Json, { schema, isSecret }: Subject): Problem {
   const { keyword, params, instancePath } = error;
-  const inner = instancePath.split("/").slice(1);
-  const within = inner.map((part) => (/^\d+$/.test(part) ? Number(part) : part.replace(/~1/g, "/")));
+  const within = pathOfPointer(instancePath, whole);
   const [path, value] = [[...at, ...within], get(whole, within) ?? null];
   const is = isSecret || typeof value === "object" ? "" : `, but is ${quote(value)}`;
   const must = (what: string): Problem => invalid(path, `must ${what}${is}`, `make it ${what}`.replace("it be", "it"));

@@ -1,6 +1,6 @@
-import { isBuiltInGroup } from "../../src/kube/groups.js";
+import { isBuiltIn } from "../../src/kube/groups.js";
 import { DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, type Syntax } from "../../src/kube/names.js";
-import { groupOf, type GroupKind } from "../../src/kube/object.js";
+import type { GroupKind } from "../../src/kube/object.js";
 import type { KindSchema } from "../../src/kube/schema/schema.js";
 import type { Checklist } from "./checklist.js";
 
@@ -35,7 +35,7 @@ const METADATA = ["metadata"];
 export function checkMetadata(list: Checklist, kind: GroupKind, schema: KindSchema | undefined): void {
   const { apiVersion, metadata } = list.object;
   // An aggregated API has naming rules of its own, and a kind with no schema may belong to one.
-  const isKnown = schema && (!schema.isNative || isBuiltInGroup(groupOf(apiVersion)));
+  const isKnown = schema && (!schema.isNative || isBuiltIn({ apiVersion }));
   const syntax = isKnown ? (NAME_SYNTAX.get(kind) ?? DNS_SUBDOMAIN) : PATH_SEGMENT;
   list.syntax(metadata.name, syntax, `${list.object.kind} name`, METADATA, "name");
   list.syntax(metadata.namespace, DNS_LABEL, "namespace name", METADATA, "namespace");

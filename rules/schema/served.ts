@@ -1,7 +1,7 @@
 // Whether the cluster has the object's API version at all.
 import type { Change, Context, Violation } from "../../src/engine/rule.js";
 import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/applier.js";
-import { isBuiltInGroup } from "../../src/kube/groups.js";
+import { isBuiltIn } from "../../src/kube/groups.js";
 import { ABSENT, valueOf } from "../../src/kube/lookup.js";
 import { nearest } from "../../src/kube/nearest.js";
 import { CRD, groupOf, keyOf, kindOf, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
@@ -28,7 +28,7 @@ function unserved({ apiVersion, kind }: KubeObject, where: string, served: reado
   return {
     severity: "error",
     path: "apiVersion",
-    message: `the API server will refuse this ${kind}, because ${where} does not serve it as ${apiVersion}`,
+    message: `The API server will refuse this ${kind}, because ${where} does not serve it as ${apiVersion}`,
     remedy:
       served.length > 0
         ? `use ${served.join(" or ")}, with the fields of that version`
@@ -105,7 +105,7 @@ function builtInViolation({ object, ref }: Change, context: Context, hasSchema: 
 /** Reports an API version that is not served. Returns whether the object is worth checking further. */
 export function checkServed(change: Change, context: Context, schema: KindSchema | undefined): boolean {
   const { object } = change;
-  const violation = isBuiltInGroup(groupOf(object.apiVersion))
+  const violation = isBuiltIn(object)
     ? builtInViolation(change, context, schema !== undefined)
     : customViolation(change, context);
   if (violation === undefined) return true;

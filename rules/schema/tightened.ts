@@ -2,9 +2,9 @@
 import type { Change, Context } from "../../src/engine/rule.js";
 import { append } from "../../src/kube/collections.js";
 import { formatPath, getList, getString, type Path } from "../../src/kube/json.js";
-import { describe, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
+import { describe, kindDefinedBy, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
-import { kindDefinedBy, schemaInCrd } from "../../src/kube/schema/documents.js";
+import { schemaInCrd } from "../../src/kube/schema/documents.js";
 import { childOf, type Schema } from "../../src/kube/schema/schema.js";
 import { withoutEffects } from "./causes.js";
 import { schemaPath } from "./definition.js";

@@ -22,7 +22,7 @@ function underApplier(problem: Problem, { serverSide }: Applier, kind: string, i
 }
 
 /** What other tools put where a value goes: `$NAME`, `$(NAME)`, `<name>`, `__NAME__`, `($name)`, `%NAME%`. */
-const PLACEHOLDER = /\$\(?[A-Z_]{2}|^<.+>$|__[A-Z][A-Z\d_]*__|^\(.*\$.+\)$|[%@][A-Z_]{2,}[%@]/;
+const HOME_MADE_PLACEHOLDER = /\$\(?[A-Z_]{2}|^<.+>$|__[A-Z][A-Z\d_]*__|^\(.*\$.+\)$|[%@][A-Z_]{2,}[%@]/;
 
 function isMendedOnTheWay({ cause, path }: Problem, { applier, object }: Change): boolean {
   const value = get(object, path);
@@ -30,7 +30,7 @@ function isMendedOnTheWay({ cause, path }: Problem, { applier, object }: Change)
   if (applier.tool === "flux")
     return cause === "type" && path.length === 3 && path.join().startsWith("metadata,annotations,");
   const isAboutValue = cause === "type" || cause === "value" || cause === "metadata";
-  return applier.tool === "unknown" && isAboutValue && typeof value === "string" && PLACEHOLDER.test(value);
+  return applier.tool === "unknown" && isAboutValue && typeof value === "string" && HOME_MADE_PLACEHOLDER.test(value);
 }
 
 /** Head's problems. Where the object is live, those that depend on the whole of it come from the prediction. */

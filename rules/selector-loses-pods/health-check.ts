@@ -17,7 +17,7 @@ export function lostMachines(selection: Selection): Violation | undefined {
     ...cause,
     severity: "warning",
     message: `${describe(after)} will stop selecting the Machines of ${namesOf(lost)}, so ${row.effect} there`,
-    remedy: `Change the selector of ${describe(after)} and the labels of ${namesOf(lost)} together.`,
+    remedy: `change the selector of ${describe(after)} and the labels of ${namesOf(lost)} together`,
     evidence: selection.evidence(row.path, selector, lost),
   };
 }

@@ -3,6 +3,7 @@ import type { Severity, Violation } from "../../src/engine/rule.js";
 import { groupBy } from "../../src/kube/collections.js";
 import { PODS } from "../../src/kube/family.js";
 import { getString } from "../../src/kube/json.js";
+import { inNamespace } from "../../src/kube/lookup.js";
 import { describe, keyOf, refOf } from "../../src/kube/object.js";
 import { formatSelector, type Selector } from "../../src/kube/selector.js";
 import { denialOf } from "./network-policy.js";
@@ -45,12 +46,12 @@ function selectsNothing(selection: Selection, selector: Selector, lost: readonly
   const heirs = successors(selection, lost);
   const isRetired = selection.surviving(lost).length === 0;
   const common = { ...cause, evidence: selection.evidence(row.path, selector, isRetired ? lost : heirs) };
-  const retire = `Remove ${describe(after)} together with ${namesOf(lost)}`;
+  const retire = `remove ${describe(after)} together with ${namesOf(lost)}`;
   if (heirs.length === 0 && row.kind !== "Service") {
     // An empty selector is there for whatever comes next.
     if (selector.length === 0) return undefined;
     const message = `${describe(after)} will select nothing once ${namesOf(lost)} is gone`;
-    return { ...common, severity: "info", message, remedy: `${retire}.` };
+    return { ...common, severity: "info", message, remedy: retire };
   }
   const { severity, effect } = outcome(selection, heirs);
   const doubt = severity === "error" && row.kind === "Service" ? selection.doubt(selector, lost) : undefined;
@@ -60,8 +61,8 @@ function selectsNothing(selection: Selection, selector: Selector, lost: readonly
     severity: isCertain ? severity : "warning",
     message: `${describe(after)} will lose the ${row.family.noun}s of ${namesOf(lost)} and select none, so ${effect}${doubt ? `, unless ${doubt}` : ""}`,
     remedy: isRetired
-      ? `${retire}, or point its selector at what replaces it.`
-      : `Make the selector of ${describe(after)} (${formatSelector(selector)}) and the ${row.family.noun} labels of ${namesOf(lost)} agree.`,
+      ? `${retire}, or point its selector at what replaces it`
+      : `make the selector of ${describe(after)} (${formatSelector(selector)}) and the ${row.family.noun} labels of ${namesOf(lost)} agree`,
   };
 }
 
@@ -76,7 +77,7 @@ function rolloutGap(selection: Selection, selector: Selector, lost: readonly Mem
     path: row.path,
     severity: "warning",
     message: `${describe(after)} will match only future pods, and none that ${namesOf(running)} runs now, so ${outcome(selection, running).effect} until new pods are ready`,
-    remedy: `Roll out pods that match ${formatSelector(selector)} first, and change the selector in a later merge. Keep labels that change with each release out of it.`,
+    remedy: `roll out pods that match ${formatSelector(selector)} first, and change the selector in a later merge; keep labels that change with each release out of it`,
     evidence: selection.evidence(row.path, selector, running),
   };
 }
@@ -85,16 +86,16 @@ function rolloutGap(selection: Selection, selector: Selector, lost: readonly Mem
 function lostSelector(selection: Selection, lost: readonly Member[]): Violation | undefined {
   const { row, after, context, namespace } = selection;
   if (!selection.isEdited(row.path) || getString(after, "spec.type") === "ExternalName") return undefined;
-  const writesEndpoints = context.changes.some(
-    ({ head }) => head && /^Endpoint(s|Slice)$/.test(head.kind) && head.metadata.namespace === namespace,
+  const endpoints = context.memo("changed endpoints", () =>
+    context.changes.flatMap(({ head }) => (head && /^Endpoint(s|Slice)$/.test(head.kind) ? head : [])),
   );
-  if (writesEndpoints) return undefined;
+  if (inNamespace(endpoints, namespace).length > 0) return undefined;
   return {
     object: after,
     path: row.path,
     severity: "warning",
     message: `${describe(after)} will have no selector, so it stops following the pods of ${namesOf(lost)}`,
-    remedy: `Restore the selector of ${describe(after)}, unless something else is to manage what it covers.`,
+    remedy: `restore the selector of ${describe(after)}, unless something else is to manage what it covers`,
   };
 }
 
@@ -123,6 +124,6 @@ export function standingLoss(selection: Selection): Violation | undefined {
     path: row.path,
     severity: row.kind === "Service" ? "warning" : "info",
     message: `${describe(after)} selects no ${row.family.noun}s`,
-    remedy: `Correct its selector (${formatSelector(selector)}), or remove ${describe(after)} if nothing needs it.`,
+    remedy: `correct its selector (${formatSelector(selector)}), or remove ${describe(after)} if nothing needs it`,
   };
 }

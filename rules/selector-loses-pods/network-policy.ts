@@ -1,7 +1,9 @@
 import type { Member } from "../../src/engine/census.js";
 import type { Violation } from "../../src/engine/rule.js";
+import { oncePer } from "../../src/kube/collections.js";
 import { get, getList, getObject, getStrings, type Path } from "../../src/kube/json.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
+import { SelectorIndex } from "../../src/kube/selector-index.js";
 import { formatSelector, matches, parseSelector, type Selector } from "../../src/kube/selector.js";
 import { NETWORK_POLICY } from "./selecting.js";
 import { namesOf, type Selection } from "./selection.js";
@@ -21,6 +23,11 @@ function isolates(policy: KubeObject, direction: Direction): boolean {
     : direction.type === "Ingress" || hasRules(policy, direction);
 }
 
+const policyIndex = oncePer(
+  (policies: readonly KubeObject[]) =>
+    new SelectorIndex(policies, (one) => parseSelector(get(one, "spec.podSelector"))),
+);
+
 export interface Denial {
   policy: KubeObject;
   direction: string;
@@ -30,15 +37,13 @@ export interface Denial {
 
 /** Another policy that goes on isolating pods once they have lost this one's allow rules. */
 export function denialOf({ after, context, namespace }: Selection, members: readonly Member[]): Denial | undefined {
-  const others = context.after
-    .list(NETWORK_POLICY, namespace)
-    .items.filter(({ metadata }) => metadata.name !== after.metadata.name);
+  const policies = policyIndex(context.after.list(NETWORK_POLICY, namespace).items);
   const denials = DIRECTIONS.filter((direction) => isolates(after, direction) && hasRules(after, direction)).flatMap(
     (direction) =>
       members.flatMap(({ labels }) => {
-        const covering = others.filter(
-          (other) => isolates(other, direction) && matches(parseSelector(get(other, "spec.podSelector")), labels),
-        );
+        const covering = policies
+          .matching([labels])
+          .filter((other) => other.metadata.name !== after.metadata.name && isolates(other, direction));
         const isTotal = !covering.some((other) => hasRules(other, direction));
         return covering[0] ? { policy: covering[0], direction: direction.field, isTotal } : [];
       }),
@@ -76,7 +81,7 @@ export function lostPeer(selection: Selection): Violation | undefined {
         ...cause,
         severity: "warning",
         message: `${describe(selection.after)} will stop allowing ${direction.field} ${direction.peers} the pods of ${namesOf(lost)}${until}`,
-        remedy: `Select the peer by labels that those pods carry both before and after the change, in place of ${formatSelector(selector)}.`,
+        remedy: `select the peer by labels that those pods carry both before and after the change, in place of ${formatSelector(selector)}`,
         evidence: selection.evidence(path, selector, lost),
       };
     }

@@ -1,15 +1,22 @@
 import type { Change, Context, Violation } from "../../src/engine/rule.js";
 import { DEPLOYMENT_NAME_LABEL, MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET } from "../../src/kube/cluster-api.js";
+import { oncePer } from "../../src/kube/collections.js";
 import { get } from "../../src/kube/json.js";
 import { LabelIndex } from "../../src/kube/label-index.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { controllerOf, describe, kindOf, label, refOf, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
+import { SelectorIndex } from "../../src/kube/selector-index.js";
 import { matches } from "../../src/kube/selector.js";
 import { admitted, admittedLabels, SELECTOR } from "./admitted.js";
 
 const names = (objects: KubeObject[]): string =>
   listOf(objects.map(({ kind, metadata }) => `${kind} ${metadata.name}`));
+
+const labelIndex = oncePer((objects: readonly KubeObject[]) => new LabelIndex(objects, admittedLabels));
+const ownerIndex = oncePer(
+  (owners: readonly KubeObject[]) => new SelectorIndex(owners, (one) => admitted(one).selector),
+);
 
 function selects(owner: KubeObject | undefined, object: KubeObject | undefined): boolean {
   return owner !== undefined && object !== undefined && matches(admitted(owner).selector, admittedLabels(object));
@@ -41,12 +48,8 @@ function adoption(owner: KubeObject, strangers: KubeObject[]): Violation {
 export function checkReach(change: Change, owner: KubeObject, context: Context): void {
   const kind = change.ref.kind === MACHINE_DEPLOYMENT ? MACHINE_SET : MACHINE;
   const { namespace, name } = change.ref;
-  const index = context.memo(
-    `${kind} by label in ${namespace ?? ""}`,
-    () => new LabelIndex(context.after.list(kind, namespace).items, admittedLabels),
-  );
   // What the old selector reached too is not this edit's doing.
-  const reached = index
+  const reached = labelIndex(context.after.list(kind, namespace).items)
     .select(admitted(owner).selector)
     .filter((object) => change.type === "unchanged" || !selects(change.before, object));
   const strangers = reached.filter((object) => isStranger(owner, object));
@@ -68,9 +71,9 @@ export function checkReach(change: Change, owner: KubeObject, context: Context):
 export function checkExposure(change: Change, object: KubeObject, context: Context): void {
   if (controllerOf(object) || !(change.type === "created" || change.touches("metadata.labels"))) return;
   const kind = change.ref.kind === MACHINE_SET ? MACHINE_DEPLOYMENT : MACHINE_SET;
-  const owner = context.after
-    .list(kind, change.ref.namespace)
-    .items.find((one) => selects(one, object) && !selects(one, change.before) && isStranger(one, object));
+  const owner = ownerIndex(context.after.list(kind, change.ref.namespace).items)
+    .matching([admittedLabels(object)])
+    .find((one) => !selects(one, change.before) && isStranger(one, object));
   if (owner && selects(valueOf(context.before.get(refOf(owner))), object)) {
     context.report({ ...adoption(owner, [object]), path: "metadata.labels" });
   }

@@ -9,11 +9,14 @@ import {
   MACHINE_HEALTH_CHECK,
   MACHINE_SET,
 } from "../../src/kube/cluster-api.js";
+import { finderBy, oncePer } from "../../src/kube/collections.js";
 import { get, getString, type JsonObject } from "../../src/kube/json.js";
+import { LabelIndex } from "../../src/kube/label-index.js";
 import { machineLabelsOf, templateLabelsPath } from "../../src/kube/machine-template.js";
 import { controllerOf, describe, keyOf, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
 import { listOf } from "../../src/kube/prose.js";
-import { matches, parseSelector } from "../../src/kube/selector.js";
+import { SelectorIndex } from "../../src/kube/selector-index.js";
+import { parseSelector, type Selector } from "../../src/kube/selector.js";
 import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
 import { missedBy, SELECTOR } from "./admitted.js";
 
@@ -59,13 +62,19 @@ function membersIn(namespace: string | undefined, context: Context): Member[] {
   });
 }
 
-function gainedBy(was: KubeObject, is: KubeObject, context: Context): Member[] {
-  const [old, selector] = [parseSelector(get(was, SELECTOR)), parseSelector(get(is, SELECTOR))];
+const selectorOf = (check: KubeObject): Selector => parseSelector(get(check, SELECTOR));
+const inCluster = finderBy(({ object }: Member) => clusterNameOf(object));
+const byOwner = finderBy(({ owner }: Member) => owner && keyOf(owner));
+const memberIndex = oncePer((members: readonly Member[]) => new LabelIndex(members, ({ after }) => after));
+const checkIndex = oncePer((checks: readonly KubeObject[]) => new SelectorIndex(checks, selectorOf));
+
+/** Those of the members that a health check newly covers. */
+function gainedBy(was: KubeObject, is: KubeObject, members: readonly Member[]): Member[] {
+  const old = selectorOf(was);
   if (old.length === 0 || holdsUnresolved(get(is, SELECTOR))) return [];
-  return membersIn(is.metadata.namespace, context).filter(
-    ({ object, before, after }) =>
-      clusterNameOf(object) === clusterNameOf(is) && matches(selector, after) && missedBy(old, before).length > 0,
-  );
+  return memberIndex(inCluster(members, clusterNameOf(is)))
+    .select(selectorOf(is))
+    .filter(({ before }) => missedBy(old, before).length > 0);
 }
 
 function reportGain(check: KubeObject, gained: Member[], path: string, context: Context): void {
@@ -85,7 +94,7 @@ function reportGain(check: KubeObject, gained: Member[], path: string, context: 
 
 function refusalOf(check: KubeObject): string | undefined {
   if (isUnresolved(get(check, SELECTOR)) || isUnresolved(get(check, `${SELECTOR}.matchLabels`))) return undefined;
-  if (parseSelector(get(check, SELECTOR)).length === 0) return "its selector is empty";
+  if (selectorOf(check).length === 0) return "its selector is empty";
   const named = getString(check, ["spec", "selector", "matchLabels", CLUSTER_NAME_LABEL]);
   const own = getString(check, "spec.clusterName");
   if (named === undefined || own === undefined || named === own || [named, own].some(isUnresolved)) return undefined;
@@ -104,7 +113,7 @@ export function checkHealthCheck(change: Change, context: Context): void {
       path: SELECTOR,
     });
   } else if (before && after && change.touches(SELECTOR)) {
-    reportGain(after, gainedBy(before, after, context), SELECTOR, context);
+    reportGain(after, gainedBy(before, after, membersIn(change.ref.namespace, context)), SELECTOR, context);
   }
 }
 
@@ -112,9 +121,11 @@ export function checkHealthCheck(change: Change, context: Context): void {
 export function checkRelabelling(change: Change, context: Context): void {
   const path = templateLabelsPath(change.object);
   if (change.type !== "modified" || !change.touches(path)) return;
-  for (const check of context.after.list(MACHINE_HEALTH_CHECK, change.ref.namespace).items) {
+  const { items: checks } = context.after.list(MACHINE_HEALTH_CHECK, change.ref.namespace);
+  if (checks.length === 0) return;
+  const members = byOwner(membersIn(change.ref.namespace, context), keyOf(change.object));
+  for (const check of checkIndex(checks).matching(members.map(({ after }) => after))) {
     if (context.changeOf(refOf(check))?.touches(SELECTOR)) continue;
-    const own = gainedBy(check, check, context).filter(({ owner }) => owner && keyOf(owner) === keyOf(change.object));
-    reportGain(check, own, path, context);
+    reportGain(check, gainedBy(check, check, members), path, context);
   }
 }

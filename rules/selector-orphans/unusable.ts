@@ -1,6 +1,6 @@
 import type { Change, Violation } from "../../src/engine/rule.js";
-import { DEPLOYMENT_NAME_LABEL, itemsAt, MACHINE_DEPLOYMENT, SET_NAME_LABEL } from "../../src/kube/cluster-api.js";
-import { getList, getString } from "../../src/kube/json.js";
+import { DEPLOYMENT_NAME_LABEL, MACHINE_DEPLOYMENT, SET_NAME_LABEL } from "../../src/kube/cluster-api.js";
+import { getList, getString, itemsAt } from "../../src/kube/json.js";
 import { nameAsLabel } from "../../src/kube/machine-template.js";
 import { describe, kindOf, label, type KubeObject } from "../../src/kube/object.js";
 import { formatSelector } from "../../src/kube/selector.js";

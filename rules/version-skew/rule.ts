@@ -1,8 +1,8 @@
 import { defineRule } from "../../src/engine/rule.js";
-import { CLUSTER_CLASS } from "../../src/kube/cluster-api.js";
+import { CLUSTER_CLASS, WORKER_KINDS } from "../../src/kube/cluster-api.js";
 import { DEPLOYMENT } from "../../src/kube/controllers.js";
 import { checkStep, CONTROL_PLANES } from "./steps.js";
-import { checkLeftBehind, checkWorker, WORKER_KINDS } from "./workers.js";
+import { checkLeftBehind, checkWorker } from "./workers.js";
 
 export default defineRule({
   id: "version-skew",

@@ -5,10 +5,10 @@ import {
   clusterNameOf,
   clusterOf,
   MACHINE_DEPLOYMENT,
-  MACHINE_POOL,
-  MACHINE_SET,
   referenceAt,
+  WORKER_KINDS,
 } from "../../src/kube/cluster-api.js";
+import { finderBy, groupBy } from "../../src/kube/collections.js";
 import { predates } from "../../src/kube/controllers.js";
 import { get } from "../../src/kube/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
@@ -17,10 +17,14 @@ import { listOf } from "../../src/kube/prose.js";
 import { formatVersion, parseVersion } from "../../src/kube/version.js";
 import { CONTROL_PLANES } from "./steps.js";
 
-export const WORKER_KINDS = [MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET];
 const VERSION = "spec.template.spec.version";
 /** How many minor versions a kubelet may trail the API server. */
 const MAX_LAG = 3;
+
+/** Without its Cluster, a control plane is known by its label, or by the name that clusterctl's templates give it. */
+const servingCluster = finderBy(
+  (plane: KubeObject) => clusterNameOf(plane) ?? plane.metadata.name.replace(/-control-plane$/, ""),
+);
 
 /** Where the version of a worker's control plane is set, after the change. */
 function controlPlaneOf(worker: KubeObject, context: Context): Fact | undefined {
@@ -29,12 +33,13 @@ function controlPlaneOf(worker: KubeObject, context: Context): Fact | undefined 
   const cluster = valueOf(context.after.get(ref));
   if (cluster && get(cluster, "spec.topology.version")) return { object: cluster, path: "spec.topology.version" };
   const named = referenceAt(cluster, "spec.controlPlaneRef");
-  // Without its Cluster, a control plane is known by its label, or by the name that clusterctl's templates give it.
   const plane = named
     ? valueOf(context.after.get(named))
     : Object.keys(CONTROL_PLANES)
-        .flatMap((kind) => (kind === CLUSTER ? [] : context.after.list(kind, ref.namespace).items))
-        .find((one) => (clusterNameOf(one) ?? one.metadata.name.replace(/-control-plane$/, "")) === ref.name);
+        .flatMap((kind) =>
+          kind === CLUSTER ? [] : servingCluster(context.after.list(kind, ref.namespace).items, ref.name),
+        )
+        .at(0);
   return plane && { object: plane, path: "spec.version" };
 }
 
@@ -87,20 +92,28 @@ export function checkWorker(change: Change, context: Context): void {
   }
 }
 
+/** The workers that trail a minor version too far, and that the change leaves at theirs. */
+function workersBehind(minor: number, namespace: string | undefined, context: Context): KubeObject[] {
+  return WORKER_KINDS.flatMap((kind) => context.after.list(kind, namespace).items).filter((worker) => {
+    const own = parseVersion(get(worker, VERSION));
+    return (
+      own && minor - own[1] > MAX_LAG && setsOwnVersion(worker) && !context.changeOf(refOf(worker))?.touches(VERSION)
+    );
+  });
+}
+
 /** Reports workers that an upgrade of their control plane leaves too far behind. */
 export function checkLeftBehind(change: Change, path: string, context: Context): void {
   const version = parseVersion(get(change.after, path));
   if (!version) return;
-  const behind = WORKER_KINDS.flatMap((kind) => context.after.list(kind, change.ref.namespace).items).filter(
-    (worker) => {
-      const own = parseVersion(get(worker, VERSION));
-      if (!own || version[1] - own[1] <= MAX_LAG || !setsOwnVersion(worker)) return false;
+  const { namespace } = change.ref;
+  const byPlane = context.memo(`behind ${version[1]} in ${namespace ?? ""}`, () =>
+    groupBy(workersBehind(version[1], namespace, context), (worker) => {
       const plane = controlPlaneOf(worker, context);
-      return (
-        plane && keyOf(plane.object) === keyOf(change.object) && !context.changeOf(refOf(worker))?.touches(VERSION)
-      );
-    },
+      return plane && keyOf(plane.object);
+    }),
   );
+  const behind = byPlane.get(keyOf(change.object)) ?? [];
   if (behind.length === 0) return;
   const names = listOf(behind.map(describe));
   context.report({

@@ -1,7 +1,7 @@
 import { getInput } from "@actions/core";
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { digest } from "../digest.js";
 import { FAIL_ON, type FailOn } from "../engine/summary.js";
 import { RunError } from "../errors.js";
 import type { LintOptions } from "../options.js";
@@ -39,9 +39,7 @@ const flag = (name: string, fallback = false): boolean => choice(name, ["true", 
 /** Steps that judge different things must not overwrite each other's comment. */
 function usualCommentKey(): string | undefined {
   const settings = ["target", "context", "paths", "live", "config", "working-directory"].map((name) => input(name));
-  return settings.some(Boolean)
-    ? createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 12)
-    : undefined;
+  return settings.some(Boolean) ? digest(settings).slice(0, 12) : undefined;
 }
 
 /** Paths may share a line, as they do in a shell, unless the whole line is one. */

@@ -1,9 +1,9 @@
 import { Ajv, type DefinedError, type SchemaObject } from "ajv";
 import { LineCounter, parseAllDocuments } from "yaml";
 import { messageOf, RunError } from "../errors.js";
-import { formatPath, get, type Json, type Path } from "../kube/json.js";
+import { formatPath, pathOfPointer, type Json, type Path } from "../kube/json.js";
 import { Positions } from "../manifest/positions.js";
-import { nearestHint } from "./nearest.js";
+import { nearestHint } from "./hints.js";
 
 /** A YAML document of ours that agrees with its schema. */
 export interface Checked<T> {
@@ -27,16 +27,6 @@ const ajv = new Ajv({
 const TYPE_NAMES: Record<string, string> = { object: "a map", array: "a list", string: "text", integer: "a number" };
 // A misspelt key also shows as a missing one, and a newer format as unknown keys. The cause is the one to report.
 const TELLING_FIRST = ["const", "additionalProperties"];
-
-function pathOf({ instancePath }: DefinedError, root: Json): Path {
-  return instancePath
-    .split("/")
-    .slice(1)
-    .reduce<Path>((path, segment) => {
-      const key = segment.replaceAll("~1", "/").replaceAll("~0", "~");
-      return [...path, Array.isArray(get(root, path)) ? Number(key) : key];
-    }, []);
-}
 
 function describeError(error: DefinedError, subject: string): string {
   const schema = (error.parentSchema ?? {}) as { properties?: object; description?: string };
@@ -73,7 +63,7 @@ function check(document: Checked<Json>, schema: SchemaObject): void {
   const errors = (validate.errors as DefinedError[]).filter(({ keyword }) => keyword !== "if");
   const [error] = [...TELLING_FIRST.flatMap((first) => errors.filter(({ keyword }) => keyword === first)), ...errors];
   if (!error) return;
-  const path = pathOf(error, document.value);
+  const path = pathOfPointer(error.instancePath, document.value);
   const at = error.keyword === "additionalProperties" ? [...path, error.params.additionalProperty] : path;
   document.reject(at, describeError(error, formatPath(path) || "the document"));
 }

@@ -11,7 +11,7 @@ import { loadConfig, type Config } from "./config.js";
 import { CONFIG_FILES } from "./own-files.js";
 import { isBuiltIn } from "./rule-pages.js";
 
-const hasConfig = (folder: string): boolean => CONFIG_FILES.some((name) => existsSync(join(folder, name)));
+export const hasConfig = (folder: string): boolean => CONFIG_FILES.some((name) => existsSync(join(folder, name)));
 
 async function workingTree(options: LintOptions): Promise<Revisions> {
   const cwd = workingDirectory(options);

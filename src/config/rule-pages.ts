@@ -6,7 +6,7 @@ import { RunError } from "../errors.js";
 import { packageRoot } from "../package-root.js";
 import type { RuleLevel } from "./config-file.js";
 import type { Config } from "./config.js";
-import { nearestHint } from "./nearest.js";
+import { nearestHint } from "./hints.js";
 
 export interface DocumentedRule extends Rule {
   /** Markdown. A built-in rule has a README.md instead. */

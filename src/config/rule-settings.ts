@@ -3,7 +3,7 @@ import type { ActiveRule } from "../engine/run-rules.js";
 import type { Json } from "../kube/json.js";
 import type { Checked } from "./checked-yaml.js";
 import type { ConfigFile } from "./config-file.js";
-import { nearestHint, unknownRule } from "./nearest.js";
+import { nearestHint, unknownRule } from "./hints.js";
 import { defaultOptions } from "./settings.js";
 
 function typeOf(value: Json | RuleOption["default"] | undefined): string {

@@ -2,6 +2,7 @@ import { groupBy } from "../kube/collections.js";
 import { isSpent, type Family } from "../kube/family.js";
 import { equal, get, type JsonObject } from "../kube/json.js";
 import { LabelIndex } from "../kube/label-index.js";
+import { inNamespace } from "../kube/lookup.js";
 import { controllerOf, keyOf, labelsOf, refKey, type KubeObject } from "../kube/object.js";
 import { isOperand } from "../kube/operand.js";
 import { demandAll } from "./pending.js";
@@ -86,12 +87,9 @@ export function censusOf(context: Context, family: Family, namespace: string | u
 }
 
 /** The custom objects that the change creates in a namespace, for which an operator may make anything. */
-export function newOperands(context: Context, namespace: string | undefined): KubeObject[] {
-  const index = context.memo("new operands", () =>
-    groupBy(
-      context.changes.filter(({ type, ref }) => type === "created" && isOperand(ref.kind)).map(({ object }) => object),
-      ({ metadata }) => metadata.namespace,
-    ),
+export function newOperands(context: Context, namespace: string | undefined): readonly KubeObject[] {
+  const all = context.memo("new operands", () =>
+    context.changes.filter(({ type, ref }) => type === "created" && isOperand(ref.kind)).map(({ object }) => object),
   );
-  return index.get(namespace) ?? [];
+  return inNamespace(all, namespace);
 }

@@ -1,4 +1,4 @@
-import { append, getOrAdd } from "../kube/collections.js";
+import { append, finderBy, getOrAdd } from "../kube/collections.js";
 import type { Path } from "../kube/json.js";
 import { ABSENT, found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
 import { kindOf, refKey, refOf, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
@@ -43,6 +43,8 @@ function rosterOf(units: readonly Unit[]): Roster {
   }
   return roster;
 }
+
+const byNamespace = finderBy(({ ref }: Declaration) => ref.namespace);
 
 export function gapCovers(gap: Gap, kind: GroupKind, namespace: string | undefined): boolean {
   if (gap.kinds && !gap.kinds.includes(kind)) return false;
@@ -159,9 +161,9 @@ export class Declared implements View {
       const units = rendered([...new Set(inScope.flatMap((names) => [...names.values()].flat())), ...possible]);
       const items = new Map<string, KubeObject>();
       for (const unit of units) {
-        for (const { ref, key, object } of this.byKind(unit).get(kind) ?? []) {
-          if (namespace === undefined || ref.namespace === namespace) items.set(key, object);
-        }
+        const all = this.byKind(unit).get(kind) ?? [];
+        const isWhole = namespace === undefined || all.length === 0;
+        for (const { key, object } of isWhole ? all : byNamespace(all, namespace)) items.set(key, object);
       }
       return { items: [...items.values()], incomplete: firstGap(units, kind, namespace) };
     });

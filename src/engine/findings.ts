@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digest } from "../digest.js";
 import { compareText, getOrAdd, groupBy } from "../kube/collections.js";
 import { differences, formatPath, get, toPath, type Json, type Path } from "../kube/json.js";
 import { keyOf, refOf, type KubeObject } from "../kube/object.js";
@@ -21,11 +21,8 @@ export interface Judged {
 /** Finds the source line behind a field of a declared object. */
 export type Trace = (delta: Delta, path: Path) => Location;
 
-const hash = (parts: unknown, length: number): string =>
-  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, length);
-
 export function fingerprintOf(cause: readonly string[], target: string): string {
-  return `${hash(cause, 20)}-${hash(target, 8)}`;
+  return `${digest(cause).slice(0, 20)}-${digest(target).slice(0, 8)}`;
 }
 
 export function nameOfObject({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectName {

@@ -1,11 +1,14 @@
+import { finderBy } from "../kube/collections.js";
 import { CONTROLLER_TEXT, controllersIn, DEPLOYMENT, type Controller, type Product } from "../kube/controllers.js";
 import { formatVersion } from "../kube/version.js";
 import type { Context, Fact } from "./rule.js";
 
+const ofProduct = finderBy(({ product }: Controller) => product);
+
 /** The Deployments that run a known controller once the change is merged. A rule that asks must read Deployments. */
-export function installed(context: Context, product: Product): Controller[] {
+export function installed(context: Context, product: Product): readonly Controller[] {
   const all = context.memo("installed controllers", () => controllersIn(context.search(DEPLOYMENT, CONTROLLER_TEXT)));
-  return all.filter((controller) => controller.product === product);
+  return ofProduct(all, product);
 }
 
 export function versionFact({ deployment, path, product, version }: Controller): Fact {

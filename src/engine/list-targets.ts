@@ -1,10 +1,8 @@
 import { compare } from "../git/compare.js";
 import { unique } from "../kube/collections.js";
-import { describe, type KubeObject } from "../kube/object.js";
+import { describe } from "../kube/object.js";
 import type { LintOptions } from "../options.js";
 import type { Target } from "../render/unit.js";
-import { rendered } from "./declared.js";
-import { settle } from "./pending.js";
 import { openRepository, withSurvey, type Survey } from "./survey.js";
 
 export interface TargetSummary {
@@ -42,14 +40,5 @@ export async function listTargets(options: LintOptions): Promise<TargetSummary[]
   const repository = await openRepository(await (await compare(options)).open(), options);
   return withSurvey(repository, options, undefined, (found) =>
     Promise.resolve(found.selected.map((target) => summarise(target, found))),
-  );
-}
-
-/** Every object of either side once it is rendered, in every target or in the one that the options name. */
-export async function declaredObjects(found: Survey): Promise<KubeObject[]> {
-  const views = found.selected.flatMap((target) => Object.values(found.declared(target)));
-  await settle(() => rendered(views.flatMap(({ units }) => units)));
-  return views.flatMap((view) =>
-    view.units.flatMap((unit) => [...view.of(unit).values()].flat().map(({ object }) => object)),
   );
 }

@@ -4,9 +4,7 @@ import type { Path } from "../kube/json.js";
 import type { Position, Positions } from "../manifest/positions.js";
 import type { Side } from "../render/unit.js";
 import { lazy } from "./pending.js";
-import type { Location } from "./report.js";
-
-export const STANDARD_INPUT = "-";
+import { STANDARD_INPUT, type Location } from "./report.js";
 
 // A run with no finding never needs the `yaml` library.
 const positioning = lazy(() => import("../manifest/positions.js"));

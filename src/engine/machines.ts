@@ -1,21 +1,21 @@
 import { DEPLOYMENT_NAME_LABEL, MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET } from "../kube/cluster-api.js";
-import { groupBy, unique } from "../kube/collections.js";
+import { finderBy, unique } from "../kube/collections.js";
 import { get, getString } from "../kube/json.js";
 import { controllerOf, kindOf, label, refKey, keyOf, type GroupKind, type KubeObject } from "../kube/object.js";
 import type { Context } from "./rule.js";
 
+const byController = finderBy((item: KubeObject) => {
+  const controller = controllerOf(item);
+  return controller && get(item, "metadata.deletionTimestamp") === undefined ? refKey(controller) : undefined;
+});
+const byDeployment = finderBy((machine: KubeObject) => label(machine, DEPLOYMENT_NAME_LABEL));
+
 /** The live objects of a kind that an owner controls, less those on their way out. */
 export function controlledBy(owner: KubeObject, kind: GroupKind, context: Context): KubeObject[] {
-  const { namespace } = owner.metadata;
-  const byController = context.memo(`${kind} by controller in ${namespace ?? ""}`, () =>
-    groupBy(context.live.list(kind, namespace).items, (item) => {
-      const controller = controllerOf(item);
-      return controller && get(item, "metadata.deletionTimestamp") === undefined ? refKey(controller) : undefined;
-    }),
-  );
+  const claimed = byController(context.live.list(kind, owner.metadata.namespace).items, keyOf(owner));
   const uid = getString(owner, "metadata.uid");
   // An earlier object of the same name may have left dependants behind.
-  return (byController.get(keyOf(owner)) ?? []).filter((item) => !uid || (controllerOf(item)?.uid ?? uid) === uid);
+  return claimed.filter((item) => !uid || (controllerOf(item)?.uid ?? uid) === uid);
 }
 
 /** The live Machines of a MachineDeployment, MachineSet, MachinePool or control plane. */
@@ -26,5 +26,5 @@ export function machinesOf(owner: KubeObject, context: Context): KubeObject[] {
   if (sets.length > 0 || !context.live.list(MACHINE_SET, namespace).incomplete) {
     return unique(sets.flatMap((set) => controlledBy(set, MACHINE, context)));
   }
-  return context.live.list(MACHINE, namespace).items.filter((item) => label(item, DEPLOYMENT_NAME_LABEL) === name);
+  return [...byDeployment(context.live.list(MACHINE, namespace).items, name)];
 }

@@ -10,8 +10,8 @@ import { areApart } from "../render/targets/overlap.js";
 import { changedUnits, type Output, type Side, type Target, type Unit } from "../render/unit.js";
 import type { Declared } from "./declared.js";
 import { diff, type Diff } from "./diff.js";
-import { STANDARD_INPUT } from "./locate.js";
 import { demandAll, settle } from "./pending.js";
+import { STANDARD_INPUT } from "./report.js";
 import type { Survey } from "./survey.js";
 
 /** A target that the run reaches, with its difference worked out. */

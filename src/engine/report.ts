@@ -2,6 +2,9 @@ import type { Json } from "../kube/json.js";
 import type { Source } from "../kube/lookup.js";
 import type { Severity } from "./rule.js";
 
+/** The file of a location in manifests that came on standard input. */
+export const STANDARD_INPUT = "-";
+
 export interface ObjectName {
   apiVersion: string;
   kind: string;

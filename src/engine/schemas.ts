@@ -1,7 +1,7 @@
 import { getOrAdd } from "../kube/collections.js";
-import { isBuiltInGroup } from "../kube/groups.js";
-import { CRD, groupOf, kindOf } from "../kube/object.js";
-import { kindDefinedBy, schemaInCrd, schemaInFiles, schemaInOpenApi, type TypeName } from "../kube/schema/documents.js";
+import { isBuiltIn } from "../kube/groups.js";
+import { CRD, kindDefinedBy, kindOf } from "../kube/object.js";
+import { schemaInCrd, schemaInFiles, schemaInOpenApi, type TypeName } from "../kube/schema/documents.js";
 import type { KindSchema } from "../kube/schema/schema.js";
 import { lazy } from "./pending.js";
 import type { Context } from "./rule.js";
@@ -10,14 +10,14 @@ export const builtInSchemas = lazy(() => import("../kube/schema/built-in.js"));
 export const crdRules = lazy(() => import("../kube/schema/validations.js"));
 
 function fromGit(context: Context, type: TypeName, side: "base" | "head"): KindSchema | undefined {
-  const crd = isBuiltInGroup(groupOf(type.apiVersion)) ? undefined : context.crdOf(kindOf(type), side);
+  const crd = isBuiltIn(type) ? undefined : context.crdOf(kindOf(type), side);
   return crd && schemaInCrd(crd, type);
 }
 
 function fromCluster(context: Context, type: TypeName): KindSchema | undefined {
   const document = context.openApi(type.apiVersion);
   if (document.status === "found") return schemaInOpenApi(document.value, type, "the cluster");
-  if (document.status === "absent" || isBuiltInGroup(groupOf(type.apiVersion))) return undefined;
+  if (document.status === "absent" || isBuiltIn(type)) return undefined;
   // A dump has no OpenAPI, but may have the CRD.
   const crd = context.live.list(CRD).items.find((candidate) => kindDefinedBy(candidate) === kindOf(type));
   return crd && schemaInCrd(crd, type);
@@ -36,6 +36,6 @@ export function schemaOf(context: Context, type: TypeName, side: "base" | "head"
       fromGit(context, type, side) ??
       fromCluster(context, type) ??
       schemaInFiles(context.schemaFiles(), type) ??
-      (isBuiltInGroup(groupOf(type.apiVersion)) ? context.use(builtInSchemas).builtInSchema(type) : undefined),
+      (isBuiltIn(type) ? context.use(builtInSchemas).builtInSchema(type) : undefined),
   );
 }

@@ -6,3 +6,7 @@ const RANKS: Record<Severity, number> = { error: 0, warning: 1, info: 2 };
 export function worstFirst(a: { severity: Severity }, b: { severity: Severity }): number {
   return RANKS[a.severity] - RANKS[b.severity];
 }
+
+export function isSeverity(text: string): text is Severity {
+  return Object.hasOwn(RANKS, text);
+}

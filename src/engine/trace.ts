@@ -1,22 +1,31 @@
 import { nameOf } from "../git/paths.js";
-import { unique } from "../kube/collections.js";
+import { finderBy, getOrAdd, unique } from "../kube/collections.js";
 import { equal, get, getList, getString, type Json, type Path } from "../kube/json.js";
-import type { KubeObject } from "../kube/object.js";
+import { splitKind, type KubeObject } from "../kube/object.js";
 import { isSecret } from "../kube/secret.js";
 import { isUnresolved } from "../kube/unresolved.js";
 import { CHART_FILE, isManifestPath } from "../manifest/file-names.js";
+import { lineOf } from "../manifest/line-of.js";
 import type { Sources } from "../render/sources.js";
-import { lineageOf, type Side } from "../render/unit.js";
+import { lineageOf, type Side, type Unit } from "../render/unit.js";
 import type { Declaration } from "./declared.js";
 import type { Delta } from "./diff.js";
 import type { Locator } from "./locate.js";
 import { demandAll } from "./pending.js";
 import type { Location } from "./report.js";
 
-/** A manifest or patch, in a source file, that a rendered object is made from. */
-interface Origin {
+/** A manifest or patch in a source file. */
+interface Written {
   file: string;
   at: Path;
+  object: KubeObject;
+}
+
+const byPlace = finderBy(({ at }: Written) => at.join());
+const byName = finderBy(({ object }: Written) => object.metadata.name);
+
+/** One that a rendered object is made from. */
+interface Origin extends Omit<Written, "object"> {
   /** The traced field as this document spells it, and its value there. */
   path: Path;
   value: Json | undefined;
@@ -49,6 +58,8 @@ function mentions(line: string, word: string | undefined): boolean {
 
 /** Finds the source line behind a field of a declared object: in the patch, values file or applier that the author edited. */
 export class Tracer {
+  private readonly written = new Map<Unit, Map<string, Written[]>>();
+
   constructor(
     private readonly locator: Locator,
     private readonly sources: Sources,
@@ -100,27 +111,26 @@ export class Tracer {
     return edited ?? show(giving.at(-1) ?? origins[0]) ?? this.inTemplate(declaration, side, path);
   };
 
-  private originsOf({ object, unit, at }: Declaration, side: Side, path: Path): Origin[] {
+  /** The documents of a kind in the files that a unit is built from. */
+  private writtenIn(unit: Unit, side: Side, kind: string): Written[] {
     const tree = this.locator.trees[side];
-    const all = unit.inputs.filter(isManifestPath).flatMap((file) => {
-      if (
-        unit.type === "helm" ||
-        !this.sources.headers(tree, file)?.some(({ kind }) => kind.split(".")[0] === object.kind)
-      )
-        return [];
-      return this.sources
-        .parse(tree, file)
-        .objects.filter((item) => item.object.kind === object.kind)
-        .map((item) => ({ ...item, file }));
-    });
+    const byKind = getOrAdd(this.written, unit, () => new Map<string, Written[]>());
+    return getOrAdd(byKind, `${side} ${kind}`, () =>
+      (unit.type === "helm" ? [] : unit.inputs.filter(isManifestPath))
+        .filter((file) => this.sources.headers(tree, file)?.some((header) => splitKind(header.kind).kind === kind))
+        .flatMap((file) => this.sources.parse(tree, file).objects.map(({ object, at }) => ({ object, at, file })))
+        .filter(({ object }) => object.kind === kind),
+    );
+  }
+
+  private originsOf({ object, unit, at }: Declaration, side: Side, path: Path): Origin[] {
+    const all = this.writtenIn(unit, side, object.kind);
     const { name, namespace } = object.metadata;
-    const preferences = [
-      (item: (typeof all)[number]) => at !== undefined && item.at.join() === at.join(),
-      ({ object: { metadata } }: (typeof all)[number]) =>
-        metadata.name === name && (metadata.namespace ?? namespace) === namespace,
-      ({ object: { metadata } }: (typeof all)[number]) => name.includes(metadata.name) || isUnresolved(metadata.name),
-    ];
-    const chosen = preferences.map((test) => all.filter(test)).find((items) => items.length > 0) ?? [];
+    let chosen = at ? byPlace(all, at.join()) : [];
+    if (chosen.length === 0)
+      chosen = byName(all, name).filter(({ object: { metadata } }) => (metadata.namespace ?? namespace) === namespace);
+    if (chosen.length === 0)
+      chosen = all.filter(({ object: { metadata } }) => name.includes(metadata.name) || isUnresolved(metadata.name));
     return chosen.map(({ file, at: place, object: written }) => {
       const own = translate(path, object, written);
       return { file, at: place, path: own, value: get(written, own) };
@@ -165,7 +175,7 @@ export class Tracer {
   private inTemplate({ template, unit, object }: Declaration, side: Side, path: Path): Location {
     const file = template ?? unit.root;
     const key = path.findLast((segment) => typeof segment === "string");
-    const line = key === undefined ? 0 : this.locator.lines(side, file).findIndex((text) => text.includes(`${key}:`));
-    return this.locator.atLine(side, file, Math.max(line, 0) + 1, undefined, isSecret(object));
+    const line = key === undefined ? 1 : lineOf(`${key}:`, this.locator.lines(side, file).join("\n"));
+    return this.locator.atLine(side, file, line, undefined, isSecret(object));
   }
 }

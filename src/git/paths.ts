@@ -19,6 +19,11 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === "" || (path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/"));
 }
 
+/** A path as seen from a folder that it lies beneath. */
+export function beneath(folder: string, path: string): string {
+  return folder === "" ? path : path.slice(folder.length + 1);
+}
+
 /** The folders above a path, nearest first, ending with the root. */
 export function* ancestorsOf(path: string): Generator<string> {
   for (let folder = path; folder !== "";) yield (folder = parentOf(folder));
@@ -30,4 +35,9 @@ export function resolveInside(folder: string, reference: string): string | undef
   const path = posix.join(folder || ".", reference.replaceAll("\\", "/")).replace(/\/$/, "");
   if (path === ".." || path.startsWith("../")) return undefined;
   return path === "." ? "" : path;
+}
+
+/** A path as an applier writes it, where a leading slash means the root. Undefined where it climbs out. */
+export function fromRoot(path: string): string | undefined {
+  return resolveInside("", path.replace(/^\/+/, ""));
 }

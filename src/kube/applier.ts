@@ -145,3 +145,8 @@ export function deletesWhatItManages(owner: KubeObject): boolean {
       return false;
   }
 }
+
+/** Whether an ApplicationSet leaves in place the Applications that it stops generating. */
+export function keepsApplications(set: KubeObject): boolean {
+  return /^create-(only|update)$/.test(getString(set, "spec.syncPolicy.applicationsSync") ?? "");
+}

@@ -1,9 +1,10 @@
 import type { Applier } from "./applier.js";
+import { isBuiltIn } from "./groups.js";
 import { keepingLive } from "./ignored.js";
 import { equal, get, isObject, toPath, type Json, type JsonObject, type Path } from "./json.js";
 import { actsFor, applyMode, keyedItems, lastApplied, managersOf, ownedWhole, ownersWithin } from "./managed-fields.js";
 import type { ApplyMode, Manager } from "./managed-fields.js";
-import { indexItems, isBuiltIn, isKnownAtomicMap, knownMergeKeys } from "./merge-keys.js";
+import { indexItems, isKnownAtomicMap, knownMergeKeys } from "./merge-keys.js";
 import type { KubeObject } from "./object.js";
 import { withValue } from "./with-value.js";
 

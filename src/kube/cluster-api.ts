@@ -1,5 +1,6 @@
-import { get, getObject, getString, toPath, type Json, type JsonObject, type Path, type PathLike } from "./json.js";
-import { annotation, groupKind, groupOf, label, type KubeObject, type Ref } from "./object.js";
+import { finderBy } from "./collections.js";
+import { get, getObject, getString, itemsAt, type Json, type JsonObject, type Path, type PathLike } from "./json.js";
+import { annotation, groupKind, groupOf, label, refKey, type KubeObject, type Ref } from "./object.js";
 import { holdsUnresolved } from "./unresolved.js";
 
 export const CLUSTER = "Cluster.cluster.x-k8s.io";
@@ -13,6 +14,9 @@ export const KUBEADM_CONTROL_PLANE = "KubeadmControlPlane.controlplane.cluster.x
 export const AWS_MANAGED_CONTROL_PLANE = "AWSManagedControlPlane.controlplane.cluster.x-k8s.io";
 export const AWS_MANAGED_MACHINE_POOL = "AWSManagedMachinePool.infrastructure.cluster.x-k8s.io";
 export const AWS_MACHINE_POOL = "AWSMachinePool.infrastructure.cluster.x-k8s.io";
+
+/** The kinds that keep a number of worker Machines running. */
+export const WORKER_KINDS = [MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET];
 
 export const CLUSTER_NAME_LABEL = "cluster.x-k8s.io/cluster-name";
 export const DEPLOYMENT_NAME_LABEL = "cluster.x-k8s.io/deployment-name";
@@ -58,14 +62,14 @@ export function classOf(cluster: KubeObject | undefined): Ref | undefined {
     : { kind: CLUSTER_CLASS, namespace: namespace ?? cluster?.metadata.namespace, name };
 }
 
-/** The items of a list that are maps, each with its path. */
-export function itemsAt(object: JsonObject | undefined, path: PathLike): { item: JsonObject; path: Path }[] {
-  const list = get(object, path);
-  return (Array.isArray(list) ? list : []).flatMap((_, index) => {
-    const item = getObject(list, [index]);
-    return item ? { item, path: [...toPath(path), index] } : [];
-  });
-}
+const keyOrNone = (ref: Ref | undefined): string | undefined => ref && refKey(ref);
+
+/** Among Clusters, those made from the ClusterClass with a key. */
+export const ofClass = finderBy((cluster: KubeObject) => keyOrNone(classOf(cluster)));
+/** Among MachinePools, those that use the provider's pool with a key. */
+export const onInfrastructure = finderBy((pool: KubeObject) => keyOrNone(referenceAt(pool, INFRASTRUCTURE_REF)));
+/** The objects that belong to the cluster with a name. */
+export const inCluster = finderBy(clusterNameOf);
 
 /** The part of a ClusterClass that a topology's worker is made from. v1beta1 nests it under `template`. */
 export function workerClassIn(

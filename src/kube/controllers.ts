@@ -1,5 +1,4 @@
-import { itemsAt } from "./cluster-api.js";
-import { getObjects, getString, getStrings, type JsonObject, type Path } from "./json.js";
+import { getObjects, getString, getStrings, itemsAt, type JsonObject, type Path } from "./json.js";
 import { label, type KubeObject } from "./object.js";
 import { isOlder, parseVersion, type Version } from "./version.js";
 

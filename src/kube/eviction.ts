@@ -1,11 +1,7 @@
-import { get, getString } from "./json.js";
+import { isSpent } from "./family.js";
 import { ownersOf, type KubeObject } from "./object.js";
 
 /** Whether a pod must move before its node can go. A DaemonSet's pods and static pods go with the node. */
 export function needsEviction(pod: KubeObject): boolean {
-  return (
-    !["Succeeded", "Failed"].includes(getString(pod, "status.phase") ?? "") &&
-    get(pod, "metadata.deletionTimestamp") === undefined &&
-    !ownersOf(pod).some(({ kind }) => kind === "DaemonSet.apps" || kind === "Node")
-  );
+  return !isSpent(pod) && !ownersOf(pod).some(({ kind }) => kind === "DaemonSet.apps" || kind === "Node");
 }

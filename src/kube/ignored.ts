@@ -1,17 +1,9 @@
 import type { IgnoredFields } from "./applier.js";
-import { get, getList, type Path } from "./json.js";
+import { get, getList, segmentsOf, type Path } from "./json.js";
 import type { KubeObject } from "./object.js";
 import { withValue } from "./with-value.js";
 
-/** A JSON pointer's segments. `*` stands for every item of a list. */
-function segmentsOf(pointer: string): string[] {
-  return pointer
-    .split("/")
-    .slice(1)
-    .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
-}
-
-/** Whether one of the pointers names this field, or a map or list around it. */
+/** Whether one of the pointers names this field, or a map or list around it. `*` stands for every item of a list. */
 export function pointsAt({ pointers }: IgnoredFields, path: Path): boolean {
   return pointers
     .map(segmentsOf)

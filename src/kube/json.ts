@@ -28,6 +28,23 @@ export function formatPath(path: PathLike): string {
     .join("");
 }
 
+/** A JSON pointer's segments. */
+export function segmentsOf(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** Undefined where the text is not JSON. */
+export function parseJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -68,6 +85,15 @@ export function getObjects(root: Json | undefined, path: PathLike): JsonObject[]
   return getList(root, path).filter(isObject);
 }
 
+/** The items of a list that are maps, each with its path. */
+export function itemsAt(object: JsonObject | undefined, path: PathLike): { item: JsonObject; path: Path }[] {
+  const list = get(object, path);
+  return (Array.isArray(list) ? list : []).flatMap((_, index) => {
+    const item = getObject(list, [index]);
+    return item ? { item, path: [...toPath(path), index] } : [];
+  });
+}
+
 export function getStrings(root: Json | undefined, path: PathLike): string[] {
   return getList(root, path).filter((item) => typeof item === "string");
 }
@@ -95,4 +121,12 @@ export function* differences(before: Json | undefined, after: Json | undefined, 
       yield* differences(before[index], after[index], [...at, index]);
     }
   } else yield at;
+}
+
+/** The path that a JSON pointer names within a value, which tells an index from a key that looks like one. */
+export function pathOfPointer(pointer: string, root: Json | undefined): Path {
+  return segmentsOf(pointer).reduce<Path>(
+    (path, key) => [...path, Array.isArray(get(root, path)) ? Number(key) : key],
+    [],
+  );
 }

@@ -1,6 +1,6 @@
 import { append, getOrAdd, unique } from "./collections.js";
 import type { JsonObject } from "./json.js";
-import { matches, type Selector } from "./selector.js";
+import { labelText, matches, type Selector } from "./selector.js";
 
 /** Finds what a selector matches without trying every item. */
 export class LabelIndex<T> {
@@ -13,7 +13,7 @@ export class LabelIndex<T> {
     for (const item of items) {
       for (const [key, value] of Object.entries(labelsOf(item))) {
         const byValue = getOrAdd(this.byKey, key, () => new Map<string, T[]>());
-        append(byValue, typeof value === "object" ? "" : String(value ?? ""), item);
+        append(byValue, labelText(value), item);
       }
     }
   }

@@ -1,3 +1,4 @@
+import { finderBy } from "./collections.js";
 import type { KubeObject } from "./object.js";
 
 /** Where a fact came from. `after` marks a prediction that merges Git with live state. */
@@ -18,6 +19,8 @@ export interface Listing {
   /** Set when there may be more items than these. */
   incomplete?: Unknown | undefined;
 }
+
+export const inNamespace = finderBy(({ metadata }: KubeObject) => metadata.namespace);
 
 export const ABSENT: Lookup<never> = { status: "absent" };
 

@@ -1,5 +1,5 @@
 import type { Applier } from "./applier.js";
-import { equal, get, getObject, getObjects, getString, isObject, toPath } from "./json.js";
+import { equal, get, getObject, getObjects, getString, isObject, parseJson, toPath } from "./json.js";
 import type { Json, JsonObject, PathLike } from "./json.js";
 import { annotation, type KubeObject } from "./object.js";
 import { LAST_APPLIED } from "./secret.js";
@@ -34,14 +34,6 @@ export function managersOf(object: KubeObject): Manager[] {
     time: getString(entry, "time"),
     fields: getObject(entry, "fieldsV1") ?? {},
   }));
-}
-
-function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
 }
 
 /** The items that a manager holds in a list merged by key. A list that is owned whole has none. */

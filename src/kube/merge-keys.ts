@@ -1,6 +1,6 @@
-import { isBuiltInGroup } from "./groups.js";
+import { isBuiltIn } from "./groups.js";
 import { isObject, type Json, type Path } from "./json.js";
-import { groupOf, type KubeObject } from "./object.js";
+import type { KubeObject } from "./object.js";
 
 /** The lists of built-in kinds that are merged item by item, and the fields that identify an item. */
 const KEYS_BY_LIST = new Map<string | number | undefined, readonly string[]>([
@@ -27,15 +27,11 @@ const KEYS_BY_LIST = new Map<string | number | undefined, readonly string[]>([
 /** The maps of built-in kinds that server-side apply replaces whole. */
 const ATOMIC_MAP = /^(selector|\w+Selector|roleRef|dataSource|(secret|configMap)KeyRef|(resourceF|f)ieldRef)$/;
 
-/** Custom resources get no strategic merge: client-side apply replaces each of their lists. */
-export function isBuiltIn({ apiVersion }: KubeObject): boolean {
-  return isBuiltInGroup(groupOf(apiVersion));
-}
-
 /** The fields that identify an item of a list. None for a set of scalars, and undefined for an atomic list. */
 export function knownMergeKeys(object: KubeObject, path: Path): readonly string[] | undefined {
   const list = path.at(-1);
   if (path.length === 2 && path[0] === "metadata") return list === "ownerReferences" ? ["uid"] : [];
+  // Custom resources get no strategic merge: client-side apply replaces each of their lists.
   if (!isBuiltIn(object)) return undefined;
   if (list !== "ports") return KEYS_BY_LIST.get(list);
   if (object.kind === "Service") return ["port", "protocol"];

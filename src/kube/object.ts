@@ -41,6 +41,11 @@ export function groupKind(group: string, kind: string): GroupKind {
   return group === "" ? kind : `${kind}.${group}`;
 }
 
+/** The kind that a CRD defines. */
+export function kindDefinedBy(crd: JsonObject): GroupKind {
+  return groupKind(getString(crd, "spec.group") ?? "", getString(crd, "spec.names.kind") ?? "");
+}
+
 export function splitKind(kind: GroupKind): { group: string; kind: string } {
   const dot = kind.indexOf(".");
   return dot < 0 ? { group: "", kind } : { group: kind.slice(dot + 1), kind: kind.slice(0, dot) };

@@ -10,12 +10,13 @@ export interface Requirement {
 /** Every requirement must hold, so an empty selector matches everything. */
 export type Selector = readonly Requirement[];
 
-const text = (value: Json | undefined): string => (typeof value === "object" ? "" : String(value ?? ""));
+/** A label's value as selectors compare it. */
+export const labelText = (value: Json | undefined): string => (typeof value === "object" ? "" : String(value ?? ""));
 
 /** From a plain map of labels, as a Service has. */
 export function selectorFromLabels(labels: Json | undefined): Selector {
   if (!isObject(labels)) return [];
-  return Object.entries(labels).map(([key, value]) => ({ key, operator: "In", values: [text(value)] }));
+  return Object.entries(labels).map(([key, value]) => ({ key, operator: "In", values: [labelText(value)] }));
 }
 
 /** From a LabelSelector, with `matchLabels` and `matchExpressions`. */
@@ -25,7 +26,7 @@ export function parseSelector(selector: Json | undefined): Selector {
     ...getObjects(selector, "matchExpressions").map((expression) => ({
       key: getString(expression, "key") ?? "",
       operator: getString(expression, "operator") ?? "",
-      values: getList(expression, "values").map(text),
+      values: getList(expression, "values").map(labelText),
     })),
   ];
 }
@@ -34,9 +35,9 @@ export function holds({ key, operator, values }: Requirement, labels: JsonObject
   const present = Object.hasOwn(labels, key);
   switch (operator) {
     case "In":
-      return present && values.includes(text(labels[key]));
+      return present && values.includes(labelText(labels[key]));
     case "NotIn":
-      return !present || !values.includes(text(labels[key]));
+      return !present || !values.includes(labelText(labels[key]));
     case "Exists":
       return present;
     case "DoesNotExist":

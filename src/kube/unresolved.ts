@@ -1,7 +1,9 @@
 import type { Json } from "./json.js";
 
 // A Flux or shell variable, a Go template, an Argo CD Vault placeholder, or SOPS ciphertext.
-const PLACEHOLDER = /\$\{[^}]+\}|\{\{.*\}\}|<path:[^>]+>|^ENC\[/;
+const PLACEHOLDER = /\$\{[^}]+\}|\{\{.*?\}\}|<path:[^>]+>|^ENC\[.*/;
+/** For taking a text apart. */
+export const PLACEHOLDERS = new RegExp(PLACEHOLDER, "gs");
 
 /** Whether a value stands for one that is filled in later. Such a value is unknown, and never a fault. */
 export function isUnresolved(value: Json | undefined): boolean {

@@ -1,6 +1,8 @@
 import { getObject, type JsonObject, type Path } from "./json.js";
 import { kindOf, type GroupKind, type KubeObject } from "./object.js";
 
+export const REPLICAS = "spec.replicas";
+
 const TEMPLATE: Path = ["spec", "template"];
 
 /** Where each kind that runs pods keeps its pod template. */

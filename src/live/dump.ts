@@ -1,8 +1,7 @@
 import { getOrAdd, groupBy } from "../kube/collections.js";
 import { getString } from "../kube/json.js";
 import { found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
-import { CRD, kindOf, splitKind, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
-import { kindDefinedBy } from "../kube/schema/documents.js";
+import { CRD, kindDefinedBy, kindOf, splitKind, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
 import { isClusterScoped } from "../kube/scope.js";
 import { ObjectIndex } from "./object-index.js";
 import type { LiveSource } from "./source.js";

@@ -1,7 +1,7 @@
 // client-node can run these too, but with no time-out and without the KUBERNETES_EXEC_INFO that plugins rely on.
 import { execFile } from "node:child_process";
 import { RunError } from "../errors.js";
-import { getObject, getObjects, getString, getStrings, type Json, type JsonObject } from "../kube/json.js";
+import { getObject, getObjects, getString, getStrings, parseJson, type JsonObject } from "../kube/json.js";
 
 function environment(exec: JsonObject, cluster: JsonObject): NodeJS.ProcessEnv {
   const extension = getObjects(cluster, "extensions").find(({ name }) => name === "client.authentication.k8s.io/exec");
@@ -20,12 +20,7 @@ function environment(exec: JsonObject, cluster: JsonObject): NodeJS.ProcessEnv {
 
 /** The credential, as a kubeconfig's user would hold it. */
 function userFrom(output: string): JsonObject | undefined {
-  let status: JsonObject | undefined;
-  try {
-    status = getObject(JSON.parse(output) as Json, "status");
-  } catch {
-    return undefined;
-  }
+  const status = getObject(parseJson(output), "status");
   const token = getString(status, "token");
   const [certificate, key] = ["clientCertificateData", "clientKeyData"].map((field) =>
     Buffer.from(getString(status, field) ?? "").toString("base64"),

@@ -1,14 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Config } from "../config/config.js";
-import { CONFIG_FILES } from "../config/own-files.js";
-import { declaredObjects } from "../engine/list-targets.js";
-import { openRepository, withSurvey } from "../engine/survey.js";
+import { hasConfig } from "../config/current.js";
+import { rendered } from "../engine/declared.js";
+import { settle } from "../engine/pending.js";
+import { openRepository, withSurvey, type Survey } from "../engine/survey.js";
 import { compare, workingDirectory } from "../git/compare.js";
 import { findRepository } from "../git/repository.js";
 import { unique } from "../kube/collections.js";
-import { CRD, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
-import { kindDefinedBy } from "../kube/schema/documents.js";
+import { CRD, kindDefinedBy, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
 import type { LintOptions } from "../options.js";
 import { SECRET } from "./unknowns.js";
 
@@ -23,11 +21,20 @@ export interface Inventory {
   namespaces: string[];
 }
 
+/** Every object of either side once it is rendered, in every target or in the one that the options name. */
+async function declaredObjects(found: Survey): Promise<KubeObject[]> {
+  const views = found.selected.flatMap((target) => Object.values(found.declared(target)));
+  await settle(() => rendered(views.flatMap(({ units }) => units)));
+  return views.flatMap((view) =>
+    view.units.flatMap((unit) => [...view.of(unit).values()].flat().map(({ object }) => object)),
+  );
+}
+
 /** Outside Git a folder is read only if it is named or configured, since the working directory could be anything. */
 export async function takeInventory(options: LintOptions): Promise<Inventory> {
   const cwd = workingDirectory(options);
   const repository = findRepository(cwd);
-  const isMeant = Boolean(options.paths?.length) || CONFIG_FILES.some((name) => existsSync(join(cwd, name)));
+  const isMeant = Boolean(options.paths?.length) || hasConfig(cwd);
   const sides = repository?.checkedOut === undefined ? {} : { base: "HEAD", exactBase: true };
   const comparison = await compare({ ...options, ...sides, all: true }, !isMeant);
   const opened = await openRepository(await comparison.open(), options);

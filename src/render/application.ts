@@ -1,7 +1,8 @@
-import { digest } from "../cache.js";
+import { digest } from "../digest.js";
 import type { Declared } from "../engine/declared.js";
 import type { Applier } from "../kube/applier.js";
 import { describe, keyOf, type KubeObject } from "../kube/object.js";
+import { lineOf } from "../manifest/line-of.js";
 import type { OwnRepository } from "./own-repository.js";
 import type { Revision } from "./revision.js";
 import type { Output, Placement, Unit } from "./unit.js";
@@ -101,11 +102,11 @@ export class Application {
 
   fails(problem: string, near: string): Applied {
     const { revision, file } = this.setting;
-    const line = (revision.tree.text(file) ?? "").split("\n").findIndex((text) => text.includes(near)) + 1;
+    const line = lineOf(near, revision.tree.text(file));
     this.state = problem;
     this.output = {
       objects: [],
-      failure: { message: `${describe(this.object)}: ${problem}`, file, line: Math.max(line, 1) },
+      failure: { message: `${describe(this.object)}: ${problem}`, file, line },
     };
     return this.applies([]);
   }

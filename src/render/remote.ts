@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "../cache.js";
+import { digest } from "../digest.js";
 import type { KubeObject } from "../kube/object.js";
 import { parseObjects } from "../manifest/objects.js";
 import { helmProgram, kustomizeProgram } from "./programs.js";

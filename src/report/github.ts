@@ -1,4 +1,4 @@
-import type { Finding, Location, Report } from "../engine/report.js";
+import { STANDARD_INPUT, type Finding, type Location, type Report } from "../engine/report.js";
 import type { Severity } from "../engine/rule.js";
 import { shortened, visible } from "./plain.js";
 import { newlySuppressed, paragraphOf, skippedTexts, summaryOf, suppressionText } from "./wording.js";
@@ -18,7 +18,7 @@ function command(level: string, properties: Record<string, string | number | und
 
 /** A line of base would be shown beside whatever head has at that number, so a deletion names only its file. */
 function placeProperties({ file, line, column, endColumn, revision }: Location): Record<string, string | number> {
-  if (file === "-") return {};
+  if (file === STANDARD_INPUT) return {};
   return revision === "base" ? { file } : { file, line, col: column, ...(endColumn !== undefined && { endColumn }) };
 }
 

@@ -1,4 +1,4 @@
-import type { Location, Report } from "../engine/report.js";
+import { STANDARD_INPUT, type Location, type Report } from "../engine/report.js";
 import type { Severity } from "../engine/rule.js";
 import type { JsonObject } from "../kube/json.js";
 import { packageVersion } from "../package-root.js";
@@ -28,7 +28,8 @@ function descriptorOf({ id, summary }: Report["rules"][number]): JsonObject {
 
 /** A line of base means nothing in the commit that is scanned, so a deletion is put at the top of its file. */
 function physicalLocationOf({ file, line, column, endColumn, revision }: Location): JsonObject {
-  const uri = file === "-" ? "stdin" : Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
+  const uri =
+    file === STANDARD_INPUT ? "stdin" : Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
   return {
     artifactLocation: { uri, uriBaseId: "%SRCROOT%" },
     region: revision === "base" ? { startLine: 1 } : { startLine: line, startColumn: column, endColumn },

@@ -1,6 +1,16 @@
-import type { Evidence, Finding, Location, ObjectName, Report, Skipped, SuppressedFinding } from "../engine/report.js";
-import { groupBy } from "../kube/collections.js";
+import {
+  STANDARD_INPUT,
+  type Evidence,
+  type Finding,
+  type Location,
+  type ObjectName,
+  type Report,
+  type Skipped,
+  type SuppressedFinding,
+} from "../engine/report.js";
+import { groupBy, oncePer } from "../kube/collections.js";
 import type { Json } from "../kube/json.js";
+import { qualifiedName } from "../kube/object.js";
 import { count, listOf } from "../kube/prose.js";
 import { shortened, visible, visibleLines } from "./plain.js";
 
@@ -8,12 +18,12 @@ import { shortened, visible, visibleLines } from "./plain.js";
 
 const MAX_VALUE = 200;
 
-export function nameOf({ kind, namespace, name }: ObjectName): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+export function nameOf({ kind, ...object }: ObjectName): string {
+  return `${kind} ${qualifiedName(object)}`;
 }
 
 export function placeOf({ file, line, column, revision }: Location): string {
-  return `${file === "-" ? "<stdin>" : file}:${line}:${column}${revision === "base" ? " (in base)" : ""}`;
+  return `${file === STANDARD_INPUT ? "<stdin>" : file}:${line}:${column}${revision === "base" ? " (in base)" : ""}`;
 }
 
 export function valueText(value: Json): string {
@@ -28,9 +38,9 @@ function evidenceText({ object, path, value, note }: Evidence): string {
 }
 
 /** Naming a finding's targets says nothing where the run reached only one. */
-export function hasSeveralTargets({ plan, findings }: Report): boolean {
-  return plan.length > 1 || findings.some(({ targets }) => targets.length > 1);
-}
+export const hasSeveralTargets = oncePer(
+  ({ plan, findings }: Report) => plan.length > 1 || findings.some(({ targets }) => targets.length > 1),
+);
 
 export interface Detail {
   label: string;

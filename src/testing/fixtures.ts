@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import expectSchema from "../../schemas/expect.schema.json" with { type: "json" };
 import { readDocument } from "../config/checked-yaml.js";
-import { nearestHint } from "../config/nearest.js";
+import { nearestHint } from "../config/hints.js";
 import type { Report } from "../engine/report.js";
 import { RunError } from "../errors.js";
 import { lint } from "../lint.js";

@@ -14,7 +14,7 @@ import {
   resource,
   workload,
 } from "../support/fleet.js";
-import { judge } from "../support/judge.js";
+import { findingsOf, judge } from "../support/judge.js";
 import { managedBy } from "../support/managers.js";
 import { edit, verdicts } from "../support/verdicts.js";
 
@@ -220,4 +220,28 @@ describe("deleting an AWSManagedControlPlane", () => {
     ["along with its Cluster", edit([cluster, plane], [], [awsProvider("v1.3.0")]), "warning AWSManagedControlPlane"],
     ["with pruning off", edit(kept, [], [awsProvider("v1.3.0")])],
   ]);
+});
+
+describe("among many shards", () => {
+  const shard = (namespace, watched) =>
+    awsProvider("v2.9.0", ["--leader-elect", ...(watched ? [`--namespace=${watched}`] : [])], {}, namespace);
+  const shards = Array.from({ length: 30 }, (_, index) => shard(`team-${index}`, `team-${index}`));
+  const standby = (name) => patched(shards[3], { "metadata.name": name });
+
+  test.each([
+    ["one more with a scope of its own", [shard("new", "new")], []],
+    ["one that takes a shard's scope", [shard("new", "team-17")], [/^error capa Two controllers .* team-17\/capa /]],
+    ["one that watches everything", [shard("new")], [/^error capa Two controllers/]],
+    [
+      "one under a shard's lease",
+      [patched(shard("team-9", "new"), { "metadata.name": "late" })],
+      [/^error late One shard will never .* team-9\/capa /],
+    ],
+    ["three standbys", ["a", "b", "c"].map(standby), [/^info a .* team-3\/capa /, /^info b /, /^info c /]],
+  ])("%s", async (_, added, expected) => {
+    const findings = await findingsOf("condition-ownership", { base: shards, head: [...shards, ...added] });
+    expect(findings.map(({ severity, object, message }) => `${severity} ${object.name} ${message}`)).toEqual(
+      expected.map((pattern) => expect.stringMatching(pattern)),
+    );
+  });
 });

@@ -2,7 +2,8 @@ import { isWithin } from "../../git/paths.js";
 import { keyOf } from "../../kube/object.js";
 import { count } from "../../kube/prose.js";
 import { isManifestPath } from "../../manifest/file-names.js";
-import { unknownRule } from "../nearest.js";
+import { namesLiveState } from "../../options.js";
+import { unknownRule } from "../hints.js";
 import type { SuppressionInput } from "../suppress.js";
 import type { BaselineMatcher } from "./baseline.js";
 import {
@@ -20,9 +21,7 @@ import { expiryNotice, hasExpired, type Suppressor } from "./suppressor.js";
 // change that brings the suppression.
 
 function hasLiveState({ options, config }: SuppressionInput): boolean {
-  const { live = [], context, kubeconfig, kubeconfigText, inCluster, cluster } = options;
-  const flags = [live.length, context, kubeconfig, kubeconfigText, inCluster, cluster];
-  return flags.some(Boolean) || config.targets.some(({ snapshot }) => snapshot);
+  return namesLiveState(options) || config.targets.some(({ snapshot }) => snapshot);
 }
 
 function unusedNotice(place: string, rule: string, input: SuppressionInput): string[] {

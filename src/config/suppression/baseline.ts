@@ -1,5 +1,6 @@
 import type { Finding } from "../../engine/report.js";
 import type { Severity } from "../../engine/rule.js";
+import { isSeverity, worstFirst } from "../../engine/severity.js";
 import { RunError } from "../../errors.js";
 import { workingDirectory } from "../../git/compare.js";
 import { get, getString, type Json } from "../../kube/json.js";
@@ -17,8 +18,6 @@ export interface BaselineEntry {
   /** The first half of the finding's fingerprint. */
   cause: string;
 }
-
-const WEIGHTS: Record<Severity, number> = { info: 0, warning: 1, error: 2 };
 
 export const entryKey = ({ cause, target }: BaselineEntry): string => `${cause} ${target}`;
 
@@ -42,7 +41,7 @@ export function baselineEntriesOf({
 
 function isEntry(value: Json): boolean {
   const hasText = ["rule", "target", "subject", "cause"].every((key) => getString(value, key) !== undefined);
-  return hasText && Object.hasOwn(WEIGHTS, getString(value, "severity") ?? "");
+  return hasText && isSeverity(getString(value, "severity") ?? "");
 }
 
 export function parseBaseline(name: string, text: string): BaselineEntry[] {
@@ -81,8 +80,7 @@ export class BaselineMatcher {
       const key = entryKey(entry);
       this.used.add(key);
       // A warning that has become an error is news.
-      const accepts = (accepted?: BaselineEntry): boolean =>
-        accepted !== undefined && WEIGHTS[accepted.severity] >= WEIGHTS[entry.severity];
+      const accepts = (accepted?: BaselineEntry): boolean => accepted !== undefined && worstFirst(accepted, entry) <= 0;
       if (!accepts(this.entries.get(key))) return [];
       const suppressor = { by: "baseline" as const, reason: `listed in ${this.name}`, place: () => this.name };
       return { suppressor, isNew: !accepts(this.atBase.get(key)) };

@@ -1,6 +1,6 @@
+import { isDate } from "../../kube/date.js";
 import { annotation, type KubeObject } from "../../kube/object.js";
 import { parseObjects } from "../../manifest/objects.js";
-import { isDate } from "./suppressor.js";
 
 /** The annotation's key, and the start of the comment. */
 export const MARKER = "lint-manifests/ignore";

@@ -1,11 +1,12 @@
 import type { Finding } from "../../engine/report.js";
 import type { Rule } from "../../engine/rule.js";
+import { isDate } from "../../kube/date.js";
 import { kindOf } from "../../kube/object.js";
 import type { Checked } from "../checked-yaml.js";
 import type { ConfigFile, EntryFields } from "../config-file.js";
 import { matchesAny, matchesPaths, type Matcher } from "../globs.js";
-import { unknownRule } from "../nearest.js";
-import { isDate, objectId, type Suppressor } from "./suppressor.js";
+import { unknownRule } from "../hints.js";
+import { objectId, type Suppressor } from "./suppressor.js";
 
 const EVERY_RULE = "*";
 

@@ -17,11 +17,6 @@ export interface Match {
   isNew: boolean;
 }
 
-export function isDate(text: string): boolean {
-  const time = Date.parse(text);
-  return !Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text;
-}
-
 export function hasExpired({ expires }: Pick<Suppressor, "expires">): boolean {
   return expires !== undefined && expires < new Date().toISOString().slice(0, 10);
 }

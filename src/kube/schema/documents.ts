@@ -1,8 +1,8 @@
 // Finds a kind's schema in each sort of document that can hold one.
 import { getOrAdd } from "../collections.js";
 import { getObject, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../json.js";
-import { isBuiltInGroup } from "../groups.js";
-import { groupKind, groupOf, versionOf, type GroupKind } from "../object.js";
+import { isBuiltIn, isBuiltInGroup } from "../groups.js";
+import { groupOf, versionOf } from "../object.js";
 import { isReference, SchemaReader } from "./read.js";
 import type { KindSchema } from "./schema.js";
 
@@ -54,8 +54,7 @@ export function schemaInOpenApi(document: JsonObject, type: TypeName, origin: st
   const name = names.get(typeKey(type));
   if (name === undefined) return undefined;
   // The schema of a CRD is written out in place. That of an aggregated API refers to its Go types.
-  const isNative =
-    isBuiltInGroup(groupOf(type.apiVersion)) || isReference(getObject(definitions, [name, "properties", "spec"]));
+  const isNative = isBuiltIn(type) || isReference(getObject(definitions, [name, "properties", "spec"]));
   return { root: reader.definition(name), origin, isNative, isComplete: true };
 }
 
@@ -84,7 +83,7 @@ function schemaInJsonSchema(file: string, document: JsonObject, type: TypeName):
   return {
     root: new SchemaReader(definitionsOf(document), false).read(document),
     origin: file,
-    isNative: isBuiltInGroup(groupOf(type.apiVersion)),
+    isNative: isBuiltIn(type),
     isComplete: JSON.stringify(document).includes('"additionalProperties":false'),
   };
 }
@@ -121,9 +120,4 @@ export function servedByCrd(crd: JsonObject): string[] {
   return getObjects(crd, "spec.versions")
     .filter(({ served }) => served)
     .map((version) => `${getString(crd, "spec.group") ?? ""}/${getString(version, "name") ?? ""}`);
-}
-
-/** The kind that a CRD defines. */
-export function kindDefinedBy(crd: JsonObject): GroupKind {
-  return groupKind(getString(crd, "spec.group") ?? "", getString(crd, "spec.names.kind") ?? "");
 }

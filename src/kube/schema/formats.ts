@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { isDate } from "../date.js";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../names.js";
 
 const NANOSECONDS: Record<string, number> = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, m: 6e10, h: 36e11 };
@@ -31,11 +32,6 @@ export function parseSchemaDuration(text: string): number | undefined {
     WORDY_UNITS.filter(([unit]) => unit.test(word.toLowerCase())).map(([, size]) => Number(amount) * size),
   );
   return parseGoDuration(text) ?? (spans.length > 0 ? spans.reduce((sum, span) => sum + span) : undefined);
-}
-
-function isDate(text: string): boolean {
-  const time = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) : NaN;
-  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(text);
 }
 
 /** The server reads leading zeros in an IPv4 address here, though not in CEL. */

@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
-import { childOf, resolveInside } from "../../git/paths.js";
+import { beneath, childOf, fromRoot, resolveInside } from "../../git/paths.js";
+import { argoDestinationOf } from "../../kube/destination.js";
 import { get, getList, getObject, getObjects, getString, getStrings, type JsonObject } from "../../kube/json.js";
 import type { KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
@@ -11,7 +12,7 @@ import { readKustomization } from "../kustomize/kustomization.js";
 import { editedUnit } from "../kustomize/unit.js";
 import { isPinned } from "../own-repository.js";
 import type { Placement, Unit } from "../unit.js";
-import { applierOf, destinationOf } from "./settings.js";
+import { applierOf } from "./settings.js";
 
 type Outcome = Unit[] | { why: string } | { problem: string; near: string };
 
@@ -28,7 +29,7 @@ function directoryUnits(source: JsonObject, folder: string, placement: Placement
   };
   const [include, exclude] = [matcher("include"), matcher("exclude")];
   const files = revision.tree.filesUnder(folder).filter((file) => {
-    const inside = folder === "" ? file : file.slice(folder.length + 1);
+    const inside = beneath(folder, file);
     return (
       (get(source, "directory.recurse") === true || !inside.includes("/")) &&
       (include?.(inside) ?? true) &&
@@ -137,7 +138,7 @@ function sourceUnits(
     return { why: "its chart is remote; pass --allow-remote to fetch it" };
   }
   if (path === undefined) return [];
-  const folder = resolveInside("", path.replace(/^\/+/, ""));
+  const folder = fromRoot(path);
   if (isUnresolved(path) || isUnresolved(object.metadata.name)) return { why: "its name or path holds a variable" };
   if (folder === undefined || !own.holds({ url, path: folder })) return { why: "its source is not this repository" };
   if (isPinned(version)) return { why: "its source is pinned to a tag or commit" };
@@ -160,7 +161,7 @@ export function applyApplication(
   setting: Setting,
   generator?: { set: KubeObject; files: string[] },
 ): Applied {
-  const destination = destinationOf(object);
+  const destination = argoDestinationOf(object);
   const application = new Application(object, applierOf(object, generator?.set ?? object), setting, {
     namespace: getString(object, "spec.destination.namespace") || undefined,
     destination: isUnresolved(destination) ? undefined : destination,

@@ -1,5 +1,11 @@
-import { argoSyncSettings, deletesWhatItManages, type Applier, type IgnoredFields } from "../../kube/applier.js";
-import { get, getObject, getObjects, getString, getStrings, type JsonObject } from "../../kube/json.js";
+import {
+  argoSyncSettings,
+  deletesWhatItManages,
+  keepsApplications,
+  type Applier,
+  type IgnoredFields,
+} from "../../kube/applier.js";
+import { getObject, getObjects, getStrings, type JsonObject } from "../../kube/json.js";
 import type { KubeObject } from "../../kube/object.js";
 
 /** A jq path as a JSON pointer, with `*` for every item of a list. A filter counts as every item. */
@@ -25,24 +31,15 @@ export function applierOf(application: JsonObject, owner: KubeObject): Applier {
     onApply: options.includes("RespectIgnoreDifferences=true"),
     only: rule,
   }));
-  const keepsApplications = /^create-(only|update)$/.test(getString(owner, "spec.syncPolicy.applicationsSync") ?? "");
   return {
     tool: "argocd",
     owner,
     prune: isOn("prune"),
-    deletesWithOwner: deletesWhatItManages(owner) && !keepsApplications,
+    deletesWithOwner: deletesWhatItManages(owner) && !keepsApplications(owner),
     serverSide: false,
     selfHeal: isOn("selfHeal"),
     applies: "always",
     ignored,
     ...argoSyncSettings(options),
   };
-}
-
-/** Undefined for the cluster that Argo CD itself runs in. */
-export function destinationOf(application: JsonObject): string | undefined {
-  const [name, server] = ["name", "server"].map((key) => get(application, ["spec", "destination", key]));
-  if (typeof name === "string" && name !== "") return name === "in-cluster" ? undefined : name;
-  if (typeof server !== "string" || /^https:\/\/kubernetes\.default(\.svc|$)/.test(server)) return undefined;
-  return server.replace(/^https?:\/\/|\/$/g, "") || undefined;
 }

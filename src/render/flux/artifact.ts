@@ -1,4 +1,4 @@
-import { childOf, isWithin, resolveInside } from "../../git/paths.js";
+import { childOf, fromRoot, isWithin } from "../../git/paths.js";
 import { getObjects, getString, type JsonObject } from "../../kube/json.js";
 import type { Setting } from "../application.js";
 
@@ -12,7 +12,7 @@ export interface Place {
 
 /** Where an ArtifactGenerator copies a path of an ExternalArtifact from. Only copies of whole folders are followed. */
 export function behindArtifact({ reference, path }: Place, { cluster, revision }: Setting): Place | undefined {
-  const wanted = resolveInside("", path.replace(/^\/+/, ""));
+  const wanted = fromRoot(path);
   const namespace = getString(reference, "namespace");
   if (wanted === undefined) return undefined;
   const places = cluster.list(GENERATOR, namespace).items.flatMap((generator) => {

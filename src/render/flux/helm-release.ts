@@ -1,6 +1,7 @@
-import { digest } from "../../cache.js";
+import { digest } from "../../digest.js";
 import { childOf, resolveInside } from "../../git/paths.js";
 import { deletesWhatItManages, HELM_RELEASE, type Applier } from "../../kube/applier.js";
+import { fluxDestinationOf } from "../../kube/destination.js";
 import { get, getList, getObject, getObjects, getString, getStrings } from "../../kube/json.js";
 import { valueOf } from "../../kube/lookup.js";
 import { describe, kindOf, type KubeObject } from "../../kube/object.js";
@@ -12,7 +13,7 @@ import type { Values } from "../helm/release.js";
 import type { RemoteChart } from "../remote.js";
 import type { Gap, Unit } from "../unit.js";
 import { ignoreRules } from "./kustomization.js";
-import { destinationOf, findSource, localFolder } from "./source.js";
+import { findSource, localFolder } from "./source.js";
 
 const NOT_FETCHED = "its chart is remote; pass --allow-remote to fetch it";
 
@@ -76,7 +77,7 @@ export function applyHelmRelease(object: KubeObject, setting: Setting): Applied 
   const namespace = namespaceOf(object);
   const application = new Application(object, applierOf(object), setting, {
     namespace,
-    destination: destinationOf(object),
+    destination: fluxDestinationOf(object),
   });
   const reference = get(object, "spec.chartRef") ?? get(object, "spec.chart.spec.sourceRef");
   const isFromGit = getString(reference, "kind") === "GitRepository";

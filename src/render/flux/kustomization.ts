@@ -1,5 +1,6 @@
-import { childOf, parentOf, resolveInside } from "../../git/paths.js";
+import { beneath, childOf, parentOf, resolveInside } from "../../git/paths.js";
 import { deletesWhatItManages, type Applier, type IgnoredFields } from "../../kube/applier.js";
+import { fluxDestinationOf } from "../../kube/destination.js";
 import {
   get,
   getList,
@@ -20,7 +21,7 @@ import type { Revision } from "../revision.js";
 import type { Placement, Unit } from "../unit.js";
 import { behindArtifact } from "./artifact.js";
 import { variablesOf, withPostBuild } from "./post-build.js";
-import { destinationOf, findSource, localFolder } from "./source.js";
+import { findSource, localFolder } from "./source.js";
 
 // Flux leaves these out of every source.
 const NEVER_IN_ARTIFACT = /(^|\/)(\.github\/|\.circleci\/|(\.sops|\.flux)\.yaml$)/;
@@ -93,7 +94,7 @@ function unitsAt(folder: string, edits: JsonObject, placement: Placement, { revi
   if (own) return [editedUnit(revision, own.file, edits, placement, own.file)];
   const { files, folders } = scan(revision, folder);
   if (Object.keys(edits).length > 0) {
-    const resources = [...files, ...folders].map((path) => `./${folder === "" ? path : path.slice(folder.length + 1)}`);
+    const resources = [...files, ...folders].map((path) => `./${beneath(folder, path)}`);
     const generated = kustomizationFileIn(revision.tree, folder) ?? childOf(folder, "kustomization.yaml");
     return [editedUnit(revision, generated, { ...edits, resources }, placement, file)];
   }
@@ -107,7 +108,7 @@ function unitsAt(folder: string, edits: JsonObject, placement: Placement, { revi
 }
 
 export function applyKustomization(object: KubeObject, setting: Setting): Applied | typeof WAIT {
-  const place = { namespace: getString(object, "spec.targetNamespace"), destination: destinationOf(object) };
+  const place = { namespace: getString(object, "spec.targetNamespace"), destination: fluxDestinationOf(object) };
   const application = new Application(object, applierOf(object), setting, place);
   const written = {
     reference: { namespace: object.metadata.namespace, ...getObject(object, "spec.sourceRef") } as JsonObject,

@@ -1,4 +1,4 @@
-import { digest } from "../../cache.js";
+import { digest } from "../../digest.js";
 import { get, getObject, getObjects, getString, type JsonObject } from "../../kube/json.js";
 import { valueOf } from "../../kube/lookup.js";
 import { annotation, isKubeObject, label, type KubeObject } from "../../kube/object.js";

@@ -1,4 +1,4 @@
-import { resolveInside } from "../../git/paths.js";
+import { fromRoot } from "../../git/paths.js";
 import { get, getString, type Json } from "../../kube/json.js";
 import { valueOf } from "../../kube/lookup.js";
 import type { KubeObject } from "../../kube/object.js";
@@ -30,7 +30,7 @@ export function localFolder(
   written: string,
 ): { folder: string } | { why: string } {
   const [kind = "", name = ""] = [getString(reference, "kind"), getString(reference, "name")];
-  const folder = resolveInside("", written.replace(/^\/+/, ""));
+  const folder = fromRoot(written);
   if (isUnresolved(written)) return { why: "its path holds a variable" };
   if (folder === undefined) return { why: "its path leads out of the repository" };
   const bootstrap = valueOf(
@@ -51,11 +51,4 @@ export function localFolder(
   if (kind === "GitRepository" && pinned) return { why: `${kind} ${name} is pinned to a tag or commit` };
   const why = setting.revision.tree.whyOpaque(folder);
   return why ? { why: `its path cannot be read, as ${why}` } : { folder };
-}
-
-/** The cluster that `spec.kubeConfig` sends to, named after its Secret or ConfigMap. */
-export function destinationOf(object: KubeObject): string | undefined {
-  const name =
-    getString(object, "spec.kubeConfig.secretRef.name") ?? getString(object, "spec.kubeConfig.configMapRef.name");
-  return name?.replace(/-kubeconfig$/, "");
 }

@@ -1,4 +1,4 @@
-import { childOf, resolveInside } from "../../git/paths.js";
+import { beneath, childOf, resolveInside } from "../../git/paths.js";
 import { getObjects, getString, isObject, type JsonObject } from "../../kube/json.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
 import type { RemoteChart } from "../remote.js";
@@ -30,7 +30,7 @@ function collect(revision: Revision, folder: string, copy: string, chart: LocalC
   const { tree } = revision;
   chart.folders.push(folder);
   const files = tree.filesUnder(folder);
-  for (const file of files) chart.files.set(`${copy}/${folder === "" ? file : file.slice(folder.length + 1)}`, file);
+  for (const file of files) chart.files.set(`${copy}/${beneath(folder, file)}`, file);
   const file = dependencyFile(revision, folder);
   const vendored = tree
     .filesUnder(childOf(folder, "charts"))
@@ -79,7 +79,7 @@ export function crdFiles({ files }: LocalChart): string[] {
 export function valueVariants({ tree }: Revision, folder: string): Map<string, string> {
   const variants = new Map<string, string>();
   for (const file of tree.filesUnder(folder)) {
-    const inChart = folder === "" ? file : file.slice(folder.length + 1);
+    const inChart = beneath(folder, file);
     const [, after, before] = /^(?:values[-._/]([^/]+)|([^/]+)[-._]values)\.ya?ml$/.exec(inChart) ?? [];
     const name = after ?? before;
     if (name !== undefined && !/^(schema|examples?|sample|tests?|ci|lint|secrets?|enc|sops)$/.test(name))

@@ -1,4 +1,4 @@
-import { digest } from "../../cache.js";
+import { digest } from "../../digest.js";
 import type { Lazy } from "../../engine/pending.js";
 import { childOf } from "../../git/paths.js";
 import { getObjects, type JsonObject } from "../../kube/json.js";

@@ -1,6 +1,7 @@
 import { childOf } from "../../git/paths.js";
 import { getList, type JsonObject } from "../../kube/json.js";
 import { repeatedKey } from "../../manifest/documents.js";
+import { lineOf } from "../../manifest/line-of.js";
 import { parseObjects } from "../../manifest/objects.js";
 import { prepareRelease } from "../helm/release.js";
 import { kustomizeProgram } from "../programs.js";
@@ -43,8 +44,7 @@ function blame({ tree, renderer }: Revision, closure: Kustomization[], root: str
   for (const { file, references, resources } of closure) {
     const [missing] = references.missing;
     if (missing && tree.files.has(file)) {
-      const line = (tree.text(file) ?? "").split("\n").findIndex((text) => text.includes(missing.reference)) + 1;
-      return { message, file, line: Math.max(line, 1) };
+      return { message, file, line: lineOf(missing.reference, tree.text(file)) };
     }
     for (const resource of resources) {
       const problem =

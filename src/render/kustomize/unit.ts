@@ -1,4 +1,4 @@
-import { digest } from "../../cache.js";
+import { digest } from "../../digest.js";
 import { parentOf } from "../../git/paths.js";
 import { unique } from "../../kube/collections.js";
 import { getList, getObject, getObjects, isObject, type JsonObject } from "../../kube/json.js";

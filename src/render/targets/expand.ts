@@ -1,6 +1,6 @@
 import { Declared, rendered, type Namespacing } from "../../engine/declared.js";
 import { settle } from "../../engine/pending.js";
-import { ancestorsOf, resolveInside } from "../../git/paths.js";
+import { ancestorsOf, fromRoot } from "../../git/paths.js";
 import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../kube/applier.js";
 import { append, getOrAdd, groupBy } from "../../kube/collections.js";
 import { getString } from "../../kube/json.js";
@@ -59,7 +59,7 @@ export function foldersNamedBy(unit: Unit, revision: Revision): string[] {
         ? sourcesOf(object).flatMap((source) => getString(source, "path") ?? [])
         : [];
     })
-    .flatMap((path) => resolveInside("", path.replace(/^\/+/, "")) ?? []);
+    .flatMap((path) => fromRoot(path) ?? []);
 }
 
 /** Follows the Flux and Argo CD objects of one revision, from its entries down. */
