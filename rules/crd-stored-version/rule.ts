@@ -37,8 +37,8 @@ function checkStored({ base, object: crd, live, applier }: Change, context: Cont
   const [versions, storage = "the new version"] = [listOf(dropped), storageOf(crd)];
   const why = recorded.length > 0 ? `still in ${STORED}` : "the storage version until now";
   const outcome = applier.force
-    ? "the API server will refuse this CRD, and a forced apply may then recreate it, deleting all of its objects"
-    : "the API server will refuse this CRD";
+    ? "The API server will refuse this CRD, and a forced apply may then recreate it, deleting all of its objects"
+    : "The API server will refuse this CRD";
   const patch = `{"status":{"storedVersions":["${storage}"]}}`;
   context.report({
     severity: "error",

@@ -89,7 +89,7 @@ function builtInViolation({ object, ref }: Change, context: Context, hasSchema: 
   const meant = homes.length === 0 ? nearest(kind, siblings) : undefined;
   const violation = unserved(object, served.status === "absent" ? "the cluster" : `Kubernetes ${RELEASE}`, homes);
   if (meant?.isNearMiss) {
-    const message = `the API server will refuse this object, because ${apiVersion} has no kind ${kind} (did you mean ${meant.name}?)`;
+    const message = `The API server will refuse this object, because ${apiVersion} has no kind ${kind} (did you mean ${meant.name}?)`;
     return { ...violation, path: "kind", message, remedy: `write kind: ${meant.name}` };
   }
   // A stable version never loses a kind, and none moves to an older group.

@@ -60,8 +60,8 @@ export function checkTightened({ base, head, object: crd }: Change, context: Con
       path: at,
       key: problem.cause,
       message: isDeferred
-        ? `the new schema will refuse ${names} once that value is edited or the object is created again: ${fault}`
-        : `the new schema will refuse or drop a field of ${names}: ${fault}`,
+        ? `The new schema will refuse ${names} once that value is edited or the object is created again: ${fault}`
+        : `The new schema will refuse or drop a field of ${names}: ${fault}`,
       remedy: `keep the old schema for this field, or change ${formatPath(problem.path)} in ${describe(object)} too: ${problem.fix}`,
       evidence: refusals.slice(0, 5).map((refusal) => ({ object: refusal.object, path: refusal.problem.path })),
     });

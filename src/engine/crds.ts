@@ -1,24 +1,13 @@
 import type { Revisions } from "../git/comparison.js";
 import type { Tree } from "../git/tree.js";
-import { getOrAdd, unique } from "../kube/collections.js";
+import { finderBy, getOrAdd, unique } from "../kube/collections.js";
 import { equal, getString } from "../kube/json.js";
-import { CRD, splitKind, type GroupKind, type KubeObject } from "../kube/object.js";
+import { CRD, kindDefinedBy, splitKind, type GroupKind, type KubeObject } from "../kube/object.js";
 import { isClusterScoped } from "../kube/scope.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { Sources } from "../render/sources.js";
 import type { Side } from "../render/unit.js";
 import type { Declared } from "./declared.js";
-
-function defines(crd: KubeObject, wanted: GroupKind): boolean {
-  const { group, kind } = splitKind(wanted);
-  return getString(crd, "spec.group") === group && getString(crd, "spec.names.kind") === kind;
-}
-
-/** A CRD is named `<plural>.<group>`, and a plural nearly always starts as its kind does. */
-function mayDefine(crdName: string, wanted: GroupKind): boolean {
-  const { group, kind } = splitKind(wanted);
-  return crdName.slice(crdName.indexOf(".") + 1) === group && crdName.startsWith(kind.slice(0, 2).toLowerCase());
-}
 
 interface CrdFile {
   file: string;
@@ -26,9 +15,21 @@ interface CrdFile {
   name: string;
 }
 
+/** A CRD is named `<plural>.<group>`, and a plural nearly always starts with the two letters that its kind does. */
+const byStem = finderBy(({ name }: CrdFile) =>
+  [1, 2].map((letters) => name.slice(0, letters) + name.slice(name.indexOf("."))),
+);
+
+function stemOf(wanted: GroupKind): string {
+  const { group, kind } = splitKind(wanted);
+  return `${kind.slice(0, 2).toLowerCase()}.${group}`;
+}
+
+const defining = finderBy<KubeObject>(kindDefinedBy);
+
 /** The CRDs that stand in the files of one revision, whatever target they belong to. Parses only those asked for. */
 export class RepositoryCrds {
-  private readonly byKind = new Map<GroupKind, KubeObject[]>();
+  private readonly parsed = new Map<string, KubeObject[]>();
   private readonly scopes = new Map<GroupKind, boolean>();
   private index: CrdFile[] | undefined;
 
@@ -42,14 +43,15 @@ export class RepositoryCrds {
     return (this.index ??= this.findFiles());
   }
 
-  private definitions(kind: GroupKind): KubeObject[] {
+  private definitions(kind: GroupKind): readonly KubeObject[] {
     // Only a group with a dot can have a CRD.
     if (!splitKind(kind).group.includes(".")) return [];
-    return getOrAdd(this.byKind, kind, () =>
-      unique(this.files.filter(({ name }) => mayDefine(name, kind)).map(({ file }) => file))
-        .flatMap((file) => this.sources.parse(this.tree, file).objects.map(({ object }) => object))
-        .filter((object) => defines(object, kind)),
+    const candidates = getOrAdd(this.parsed, stemOf(kind), () =>
+      unique(byStem(this.files, stemOf(kind)).map(({ file }) => file)).flatMap((file) =>
+        this.sources.parse(this.tree, file).objects.map(({ object }) => object),
+      ),
     );
+    return defining(candidates, kind);
   }
 
   isClusterScoped(kind: GroupKind): boolean {
@@ -66,7 +68,7 @@ export class RepositoryCrds {
     const [first, ...copies] = this.definitions(kind);
     const own = first
       ? target.find({ kind: CRD, name: first.metadata.name }).at(-1)?.object
-      : target.list(CRD).items.find((crd) => defines(crd, kind));
+      : defining(target.list(CRD).items, kind)[0];
     return own ?? (copies.every((copy) => equal(copy.spec, first?.spec)) ? first : undefined);
   }
 }
