@@ -10,7 +10,10 @@ const COPIES_PER_FILE = 10;
 
 const objectsIn = (file) =>
   parseAllDocuments(readFileSync(file, "utf8"), { version: "1.1" })
-    .map((document) => document.toJS())
+    .map((document) => {
+      if (document.errors.length > 0) throw document.errors[0];
+      return document.toJS();
+    })
     .flatMap((value) => value?.items ?? value ?? []);
 
 const filesUnder = (folder) =>

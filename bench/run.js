@@ -99,7 +99,7 @@ const sections = {
   rules() {
     const command = [process.execPath, join(root, "dist/cli.js"), "--no-cache", "--fail-on", "never"];
     const results = measureRules(join(root, "fixtures"), join(scratch, "crowds"), command);
-    printTable("10,000 neighbours", results, "Times 1,000", ({ growth }) => growth.toFixed(1));
+    printTable("10,000 neighbours, one run each", results, "Times 1,000", ({ growth }) => growth.toFixed(1));
   },
 
   render() {
@@ -135,6 +135,6 @@ const sections = {
 };
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}, medians of ${rounds} runs`);
-// `rules` takes as long as all the others together.
+// `rules` matters only when a rule changes.
 const usual = Object.keys(sections).filter((name) => name !== "rules");
 for (const name of values.only?.split(",") ?? usual) await sections[name]();
