@@ -42,9 +42,8 @@ describe.concurrent("a large file, compared document by document", () => {
   });
 
   test("edits far apart, one of which moves the lines of the other", async () => {
-    const edited = bundle(pool(3))
-      ["all.yaml"].replace(/mode: .*/, "mode: 'off'\n  more: here")
-      .replace("map-299", "last");
+    const { "all.yaml": text } = bundle(pool(3));
+    const edited = text.replace(/mode: .*/, "mode: 'off'\n  more: here").replace("map-299", "last");
     const report = await eitherWay(bundle(pool(0)), { "all.yaml": edited });
     expect(planIn(report).sort()).toEqual([
       "default changed AWSManagedMachinePool shop/batch",
