@@ -1,6 +1,7 @@
 import type { Change, Context, Fact } from "../../src/engine/rule.js";
-import { isBuiltInGroup } from "../../src/kube/groups.js";
+import { isBuiltIn, isBuiltInGroup } from "../../src/kube/groups.js";
 import { get, getList, getString, isObject, itemsAt, type Json } from "../../src/kube/json.js";
+import { defining } from "../../src/kube/lookup.js";
 import { CRD, describe, groupOf, versionOf, type KubeObject } from "../../src/kube/object.js";
 import { CONDITION_LISTS } from "./live-writers.js";
 import { isNodeLifecycleGroup } from "./sharing.js";
@@ -13,13 +14,8 @@ function saysSomething(value: Json | undefined): boolean {
 
 /** The CRD's entry for this object's version. */
 function definitionOf(object: KubeObject, { ref }: Change, context: Context): Fact | undefined {
-  const group = groupOf(object.apiVersion);
-  if (isBuiltInGroup(group)) return undefined;
-  const crd =
-    context.crdOf(ref.kind, "head") ??
-    context.live
-      .list(CRD)
-      .items.find((one) => get(one, "spec.group") === group && get(one, "spec.names.kind") === object.kind);
+  if (isBuiltIn(object)) return undefined;
+  const crd = context.crdOf(ref.kind, "head") ?? defining(context.live.list(CRD).items, ref.kind)[0];
   const version = itemsAt(crd, "spec.versions").find(
     ({ item }) => getString(item, "name") === versionOf(object.apiVersion),
   );

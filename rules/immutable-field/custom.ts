@@ -21,7 +21,7 @@ function byWebhook(change: Change, head: KubeObject, schema: Schema | undefined,
   const isRefilled = (path: Path): boolean =>
     typeof path.at(-1) === "string" && [change.base, update.next].every((object) => get(object, path) === undefined);
   const mayBeSame = (path: Path): boolean => isRefilled(path) || (update.mayBeSame?.(path) ?? false);
-  return refusalsOf(guard, { ...update, mayBeSame }, "the admission webhook");
+  return refusalsOf(guard, { ...update, mayBeSame }, "The admission webhook");
 }
 
 /** A rule on a map judges all its fields. The edit to blame is the one that the rule's text names. */
@@ -45,7 +45,7 @@ function byTransitionRules(change: Change, head: KubeObject, schema: Schema, con
     because: `its CRD says of ${formatPath(rule.path) || "the object"}: ${rule.message.replace(/\.$/, "")}`,
     remedy: `undo the edit, or create another ${head.kind} beside ${head.metadata.name} and move over to it`,
     update,
-    by: "the API server",
+    by: "The API server",
   }));
 }
 
@@ -53,7 +53,7 @@ function byKnownRules(change: Change, head: KubeObject, context: Context): Refus
   const guard = karpenterGuardOf(head);
   if (!guard || !concerns(guard, change)) return [];
   const update = updateOf(change, head, (object) => object, context);
-  return update ? refusalsOf(guard, update, "the API server") : [];
+  return update ? refusalsOf(guard, update, "The API server") : [];
 }
 
 function byCrd(change: Change, head: KubeObject, schema: Schema | undefined, context: Context): Refused[] {

@@ -12,7 +12,7 @@ import type { Refusal, Update } from "./update.js";
 /** One field's refusal, with the update that it was found in. */
 export interface Refused extends Refusal {
   update: Update;
-  by: "the API server" | "the admission webhook";
+  by: "The API server" | "The admission webhook";
 }
 
 interface Loss {
@@ -91,7 +91,7 @@ export function outcomeOf(change: Change, all: readonly Refused[]): Violation | 
   const remedy = first.remedy ?? `undo the edit, or run kubectl delete ${kubectlName(object)} as you merge`;
   const place = { path: editedPath(change, first.path), evidence: refusals.flatMap((one) => evidenceOf(change, one)) };
   if (!recreates(applier, first.update.old)) {
-    const message = `${first.by.replace("the", "The")} will refuse this update, because ${because}`;
+    const message = `${first.by} will refuse this update, because ${because}`;
     return { severity: unless ? "warning" : "error", message, remedy, ...place };
   }
   const { severity, effect } = lossOf(first.update.old);

@@ -13,7 +13,7 @@ function builtInRefusals(change: Change, head: KubeObject, context: Context): Re
   const guard = BUILT_IN.get(change.ref.kind);
   if (!guard || !concerns(guard, change)) return [];
   const update = updateOf(change, head, storeFor(guard, stored), context);
-  return update ? refusalsOf(guard, update, "the API server") : [];
+  return update ? refusalsOf(guard, update, "The API server") : [];
 }
 
 export default defineRule({

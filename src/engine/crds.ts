@@ -2,7 +2,8 @@ import type { Revisions } from "../git/comparison.js";
 import type { Tree } from "../git/tree.js";
 import { finderBy, getOrAdd, unique } from "../kube/collections.js";
 import { equal, getString } from "../kube/json.js";
-import { CRD, kindDefinedBy, splitKind, type GroupKind, type KubeObject } from "../kube/object.js";
+import { defining } from "../kube/lookup.js";
+import { CRD, splitKind, type GroupKind, type KubeObject } from "../kube/object.js";
 import { isClusterScoped } from "../kube/scope.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { Sources } from "../render/sources.js";
@@ -24,8 +25,6 @@ function stemOf(wanted: GroupKind): string {
   const { group, kind } = splitKind(wanted);
   return `${kind.slice(0, 2).toLowerCase()}.${group}`;
 }
-
-const defining = finderBy<KubeObject>(kindDefinedBy);
 
 /** The CRDs that stand in the files of one revision, whatever target they belong to. Parses only those asked for. */
 export class RepositoryCrds {

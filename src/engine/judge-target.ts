@@ -44,8 +44,8 @@ function unchangedIn(world: World, units: Unit[]): ObjectChange[] {
       if (world.changeByKey(key)) continue;
       const head = same.at(-1);
       const change = new ObjectChange({ base: head, head }, world, true);
-      const known = changes.size;
-      change.isDeclaredOnce = changes.set(key, change).size > known && same.length === 1 && seesEveryUnit;
+      change.isDeclaredOnce = seesEveryUnit && same.length === 1 && !changes.has(key);
+      changes.set(key, change);
     }
   }
   return [...changes.values()];

@@ -1,6 +1,7 @@
 import { getOrAdd } from "../kube/collections.js";
 import { isBuiltIn } from "../kube/groups.js";
-import { CRD, kindDefinedBy, kindOf } from "../kube/object.js";
+import { defining } from "../kube/lookup.js";
+import { CRD, kindOf } from "../kube/object.js";
 import { schemaInCrd, schemaInFiles, schemaInOpenApi, type TypeName } from "../kube/schema/documents.js";
 import type { KindSchema } from "../kube/schema/schema.js";
 import { lazy } from "./pending.js";
@@ -19,7 +20,7 @@ function fromCluster(context: Context, type: TypeName): KindSchema | undefined {
   if (document.status === "found") return schemaInOpenApi(document.value, type, "the cluster");
   if (document.status === "absent" || isBuiltIn(type)) return undefined;
   // A dump has no OpenAPI, but may have the CRD.
-  const crd = context.live.list(CRD).items.find((candidate) => kindDefinedBy(candidate) === kindOf(type));
+  const [crd] = defining(context.live.list(CRD).items, kindOf(type));
   return crd && schemaInCrd(crd, type);
 }
 

@@ -175,7 +175,7 @@ export class Tracer {
   private inTemplate({ template, unit, object }: Declaration, side: Side, path: Path): Location {
     const file = template ?? unit.root;
     const key = path.findLast((segment) => typeof segment === "string");
-    const line = key === undefined ? 1 : lineOf(`${key}:`, this.locator.lines(side, file).join("\n"));
+    const line = key === undefined ? 1 : lineOf(`${key}:`, this.locator.text(side, file));
     return this.locator.atLine(side, file, line, undefined, isSecret(object));
   }
 }

@@ -1,5 +1,5 @@
 import { Pending } from "../engine/pending.js";
-import { getOrAdd } from "../kube/collections.js";
+import { oncePer } from "../kube/collections.js";
 import { decode } from "../manifest/decode.js";
 import { isDeclarationPath } from "../manifest/file-names.js";
 import { LONG_TEXT } from "../manifest/limits.js";
@@ -9,7 +9,7 @@ import { ancestorsOf, isWithin, parentOf, resolveInside } from "./paths.js";
 const MAX_LINK_HOPS = 8;
 const MAX_LINKED_FILES = 200_000;
 
-const longTexts = new WeakMap<Buffer, string>();
+const decodeOnce = oncePer<Buffer, string>(decode);
 
 /** The files of one revision. Links are resolved within it, so that nothing outside the repository is ever read. */
 export class Tree {
@@ -118,8 +118,7 @@ export class Tree {
   /** As `bytes`, decoded. */
   text(path: string): string | undefined {
     const bytes = this.bytes(path);
-    if (!bytes || bytes.length < LONG_TEXT) return bytes && decode(bytes);
-    return getOrAdd(longTexts, bytes, () => decode(bytes));
+    return bytes && (bytes.length < LONG_TEXT ? decode(bytes) : decodeOnce(bytes));
   }
 
   async read(path: string): Promise<string | undefined> {

@@ -87,11 +87,9 @@ export function getObjects(root: Json | undefined, path: PathLike): JsonObject[]
 
 /** The items of a list that are maps, each with its path. */
 export function itemsAt(object: JsonObject | undefined, path: PathLike): { item: JsonObject; path: Path }[] {
-  const list = get(object, path);
-  return (Array.isArray(list) ? list : []).flatMap((_, index) => {
-    const item = getObject(list, [index]);
-    return item ? { item, path: [...toPath(path), index] } : [];
-  });
+  return getList(object, path).flatMap((item, index) =>
+    isObject(item) ? { item, path: [...toPath(path), index] } : [],
+  );
 }
 
 export function getStrings(root: Json | undefined, path: PathLike): string[] {

@@ -1,5 +1,5 @@
 import { finderBy } from "./collections.js";
-import type { KubeObject } from "./object.js";
+import { kindDefinedBy, type KubeObject } from "./object.js";
 
 /** Where a fact came from. `after` marks a prediction that merges Git with live state. */
 export type Source = "base" | "head" | "live" | "after";
@@ -21,6 +21,9 @@ export interface Listing {
 }
 
 export const inNamespace = finderBy(({ metadata }: KubeObject) => metadata.namespace);
+
+/** Among CRDs, those that define a kind. */
+export const defining = finderBy<KubeObject>(kindDefinedBy);
 
 export const ABSENT: Lookup<never> = { status: "absent" };
 

@@ -43,7 +43,7 @@ export class Sources {
   /** The identities in a file. Undefined for one that looks like a manifest, but cannot be read. */
   headers(tree: Tree, path: string): readonly Header[] | undefined {
     const id = tree.files.get(path) ?? "";
-    return this.scanned.get(id) ?? getOrAdd(this.scanned, id, () => this.findHeaders(tree, path, id));
+    return getOrAdd(this.scanned, id, () => this.findHeaders(tree, path, id));
   }
 
   private findHeaders(tree: Tree, path: string, id: string): readonly Header[] | undefined {

@@ -1,5 +1,5 @@
 import { UNKNOWN_APPLIER, type Applier } from "../kube/applier.js";
-import { getOrAdd } from "../kube/collections.js";
+import { oncePer } from "../kube/collections.js";
 import type { Path } from "../kube/json.js";
 import type { GroupKind, KubeObject } from "../kube/object.js";
 import type { Header } from "../manifest/scan.js";
@@ -119,9 +119,5 @@ function findChanged({ base, head }: Sides): Sides {
   return { base: withoutEquals([...onlyBase], onlyHead), head: withoutEquals(onlyHead, [...onlyBase]) };
 }
 
-const changedByTarget = new WeakMap<Sides, Sides>();
-
 /** The units of each side that the other side lacks, or has with other content. The target must be complete. */
-export function changedUnits(target: Sides): Sides {
-  return getOrAdd(changedByTarget, target, () => findChanged(target));
-}
+export const changedUnits = oncePer(findChanged);
