@@ -15,7 +15,7 @@ const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
 
 // A run loads these one after another, and may stop after the first.
-const STAGES = ["src/cli/main.ts", "src/git/revisions.ts", "src/engine/judge.ts"];
+const STAGES = ["src/cli/main.ts", "src/git/revisions.ts", "src/run/steps.ts"];
 
 // V8 reads JSON several times faster than it compiles the same data as code.
 const jsonAsText = {

@@ -7,13 +7,13 @@ export type {
   Skipped,
   SuppressedFinding,
   TargetPlan,
-} from "./engine/report.js";
-export { defineRule } from "./engine/rule.js";
-export type { Change, Context, Fact, Rule, RuleOption, Severity, View, Violation } from "./engine/rule.js";
-export { RunError } from "./errors.js";
-export type { Applier } from "./kube/applier.js";
-export type { Json, JsonObject, Path } from "./kube/json.js";
+} from "./api/report.js";
+export { defineRule } from "./api/rule.js";
+export type { Change, Context, Fact, Rule, RuleOption, Severity, View, Violation } from "./api/rule.js";
+export { RunError } from "./base/errors.js";
+export type { Applier } from "./kube/apply/applier.js";
+export type { Json, JsonObject, Path } from "./base/json.js";
 export type { Listing, Lookup } from "./kube/lookup.js";
 export type { GroupKind, KubeObject, Ref } from "./kube/object.js";
-export { lint } from "./lint.js";
-export type { LintOptions } from "./options.js";
+export { lint } from "./run/lint.js";
+export type { LintOptions } from "./run/options.js";

@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { findFixtures, runFixture } from "../src/testing/fixtures.js";
+import { findFixtures, runFixture } from "../src/commands/test/fixtures.js";
 import { PROJECT_ROOT } from "./support/repository.js";
 
 const FIXTURES = join(PROJECT_ROOT, "fixtures");

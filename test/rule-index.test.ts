@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { builtInRules } from "../rules/index.js";
-import { expectationOf, findFixtures } from "../src/testing/fixtures.js";
+import { expectationOf, findFixtures } from "../src/commands/test/fixtures.js";
 import { temporaryFolder } from "./support/files.js";
 import { PROJECT_ROOT, run } from "./support/repository.js";
 

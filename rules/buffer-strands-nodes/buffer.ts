@@ -1,5 +1,5 @@
-import type { Context, View } from "../../src/engine/rule.js";
-import { get, getNumber, getObject, getObjects, getString, type JsonObject } from "../../src/kube/json.js";
+import type { Context, View } from "../../src/api/rule.js";
+import { get, getNumber, getObject, getObjects, getString, type JsonObject } from "../../src/base/json.js";
 import { groupKind, refOf, type KubeObject, type Ref } from "../../src/kube/object.js";
 import { holdsUnresolved } from "../../src/kube/unresolved.js";
 

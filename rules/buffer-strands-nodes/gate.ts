@@ -1,10 +1,10 @@
-import { installed } from "../../src/engine/installed.js";
-import type { Context, Fact } from "../../src/engine/rule.js";
-import { HELM_RELEASE } from "../../src/kube/applier.js";
-import { settingOf } from "../../src/kube/controllers.js";
-import { get } from "../../src/kube/json.js";
+import type { Context, Fact } from "../../src/api/rule.js";
+import { get } from "../../src/base/json.js";
+import { HELM_RELEASE } from "../../src/kube/apply/applier.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
+import { settingOf } from "../../src/kube/operators/controllers.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
+import { installed } from "../../src/rule-kit/installed.js";
 
 const HELM_GATE = "spec.values.settings.featureGates.capacityBuffer";
 

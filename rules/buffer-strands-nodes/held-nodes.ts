@@ -1,8 +1,8 @@
-import type { Context, Fact } from "../../src/engine/rule.js";
-import { needsEviction } from "../../src/kube/eviction.js";
-import { get, getString } from "../../src/kube/json.js";
-import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
+import type { Context, Fact } from "../../src/api/rule.js";
+import { get, getString } from "../../src/base/json.js";
 import { describe, label, type KubeObject } from "../../src/kube/object.js";
+import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
+import { needsEviction } from "../../src/kube/workloads/eviction.js";
 
 export interface HeldNodes {
   /** The NodePools that would remove an empty node. Empty where none is known. */

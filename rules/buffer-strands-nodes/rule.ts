@@ -1,9 +1,9 @@
-import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
-import { finderBy } from "../../src/kube/collections.js";
-import { DEPLOYMENT } from "../../src/kube/controllers.js";
-import { CAPACITY_BUFFER, NODE_CLAIM, NODE_POOL } from "../../src/kube/karpenter.js";
+import { defineRule, type Change, type Context } from "../../src/api/rule.js";
+import { finderBy } from "../../src/base/collections.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, describeRef, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
+import { CAPACITY_BUFFER, NODE_CLAIM, NODE_POOL } from "../../src/kube/operators/karpenter.js";
 import {
   asksForPods,
   hasUnresolvedTarget,

@@ -1,8 +1,8 @@
-import { installed, versionFact } from "../../src/engine/installed.js";
-import type { Context, Violation } from "../../src/engine/rule.js";
-import { CAPACITY_BUFFER } from "../../src/kube/karpenter.js";
+import type { Context, Violation } from "../../src/api/rule.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+import { CAPACITY_BUFFER } from "../../src/kube/operators/karpenter.js";
+import { installed, versionFact } from "../../src/rule-kit/installed.js";
 import { holdsNodes, resolves } from "./buffer.js";
 import { gateOff } from "./gate.js";
 import { heldNodes } from "./held-nodes.js";

@@ -1,6 +1,6 @@
-import type { Change, Context, Fact } from "../../src/engine/rule.js";
+import type { Change, Context, Fact } from "../../src/api/rule.js";
+import { get, getList, getString, isObject, itemsAt, type Json } from "../../src/base/json.js";
 import { isBuiltIn, isBuiltInGroup } from "../../src/kube/groups.js";
-import { get, getList, getString, isObject, itemsAt, type Json } from "../../src/kube/json.js";
 import { defining } from "../../src/kube/lookup.js";
 import { CRD, describe, groupOf, versionOf, type KubeObject } from "../../src/kube/object.js";
 import { CONDITION_LISTS } from "./live-writers.js";

@@ -1,6 +1,6 @@
-import type { Change, Context, Fact, Violation } from "../../src/engine/rule.js";
-import { controllerIn } from "../../src/kube/controllers.js";
+import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
 import { describe } from "../../src/kube/object.js";
+import { controllerIn } from "../../src/kube/operators/controllers.js";
 import { howToElect, instanceOf, type Instance } from "./instance.js";
 import { previously, rivalryOf, running, type Clash } from "./rivals.js";
 

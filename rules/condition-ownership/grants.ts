@@ -1,9 +1,9 @@
-import type { Change, Context, View } from "../../src/engine/rule.js";
-import { finderBy, groupBy, unique } from "../../src/kube/collections.js";
-import { getList, getObjects, getString, getStrings, itemsAt, type Path } from "../../src/kube/json.js";
+import type { Change, Context, View } from "../../src/api/rule.js";
+import { finderBy, groupBy, unique } from "../../src/base/collections.js";
+import { getList, getObjects, getString, getStrings, itemsAt, type Path } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, groupKind, keyOf, refKey, splitKind, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import { isNodeLifecycleGroup, isSharedGroup, SHARED_RESOURCES } from "./sharing.js";
 

@@ -1,6 +1,12 @@
-import { controllerIn, predates, settingOf, type Controller, type Product } from "../../src/kube/controllers.js";
-import { get, getString } from "../../src/kube/json.js";
+import { get, getString } from "../../src/base/json.js";
 import type { KubeObject } from "../../src/kube/object.js";
+import {
+  controllerIn,
+  predates,
+  settingOf,
+  type Controller,
+  type Product,
+} from "../../src/kube/operators/controllers.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 
 /** How one Deployment of a controller runs. */

@@ -1,10 +1,10 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import { append, unique } from "../../src/kube/collections.js";
-import { get, getObject, getObjects, getString, type JsonObject } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { append, unique } from "../../src/base/collections.js";
+import { get, getObject, getObjects, getString, type JsonObject } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { keyedItems, managersOf } from "../../src/kube/apply/managed-fields.js";
 import { valueOf } from "../../src/kube/lookup.js";
-import { keyedItems, managersOf } from "../../src/kube/managed-fields.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { SHARED_KINDS } from "./sharing.js";
 
 const CURRENT = "status.conditions";

@@ -1,8 +1,8 @@
-import { installed, versionFact } from "../../src/engine/installed.js";
-import type { Change, Context } from "../../src/engine/rule.js";
-import { AWS_MANAGED_CONTROL_PLANE, CLUSTER, referenceAt } from "../../src/kube/cluster-api.js";
-import { predates } from "../../src/kube/controllers.js";
+import type { Change, Context } from "../../src/api/rule.js";
 import { describe, describeRef, type Ref } from "../../src/kube/object.js";
+import { AWS_MANAGED_CONTROL_PLANE, CLUSTER, referenceAt } from "../../src/kube/operators/cluster-api.js";
+import { predates } from "../../src/kube/operators/controllers.js";
+import { installed, versionFact } from "../../src/rule-kit/installed.js";
 
 /** The control plane that a deletion takes: the object itself, or its Cluster's if that is not deleted by name. */
 function doomedControlPlane(change: Change, context: Context): Ref | undefined {

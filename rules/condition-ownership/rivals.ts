@@ -1,9 +1,9 @@
-import { isDeclared } from "../../src/engine/in-git.js";
-import type { Context } from "../../src/engine/rule.js";
-import { compareText, finderBy, groupBy } from "../../src/kube/collections.js";
-import { CONTROLLER_TEXT, DEPLOYMENT } from "../../src/kube/controllers.js";
-import { equal } from "../../src/kube/json.js";
+import type { Context } from "../../src/api/rule.js";
+import { compareText, finderBy, groupBy } from "../../src/base/collections.js";
+import { equal } from "../../src/base/json.js";
 import { keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
+import { CONTROLLER_TEXT, DEPLOYMENT } from "../../src/kube/operators/controllers.js";
+import { isDeclared } from "../../src/rule-kit/in-git.js";
 import { instanceOf, type Instance } from "./instance.js";
 
 export type Clash = "active" | "standby" | "starved";

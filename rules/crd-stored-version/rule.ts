@@ -1,8 +1,8 @@
-import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
-import { get, getObjects, getString, getStrings, type Path } from "../../src/kube/json.js";
+import { defineRule, type Change, type Context } from "../../src/api/rule.js";
+import { get, getObjects, getString, getStrings, type Path } from "../../src/base/json.js";
+import { count, listOf } from "../../src/base/prose.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { CRD, describe, kindDefinedBy, versionOf, type KubeObject } from "../../src/kube/object.js";
-import { count, listOf } from "../../src/kube/prose.js";
 import { servedByCrd } from "../../src/kube/schema/documents.js";
 import { holdsUnresolved } from "../../src/kube/unresolved.js";
 

@@ -1,10 +1,10 @@
-import { newOperands } from "../../src/engine/census.js";
-import { demandAll } from "../../src/engine/pending.js";
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { oncePer } from "../../src/kube/collections.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { oncePer } from "../../src/base/collections.js";
+import { demandAll } from "../../src/base/pending.js";
+import { listOf } from "../../src/base/prose.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, describeRef, refKey, splitKind, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+import { newOperands } from "../../src/rule-kit/members.js";
 import { usesIn, type Link, type Use } from "./link.js";
 import { isMadeElsewhere } from "./makers.js";
 import { PARTS, partsOf } from "./parts.js";

@@ -1,5 +1,5 @@
-import type { Severity } from "../../src/engine/rule.js";
-import { get, getString, isObject, type Json, type Path } from "../../src/kube/json.js";
+import type { Severity } from "../../src/api/rule.js";
+import { get, getString, isObject, type Json, type Path } from "../../src/base/json.js";
 import type { GroupKind, KubeObject, Ref } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 

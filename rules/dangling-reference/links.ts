@@ -1,11 +1,11 @@
-import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/applier.js";
-import { AUTOSCALER_KINDS, scaleTargetOf } from "../../src/kube/autoscaler.js";
-import * as capi from "../../src/kube/cluster-api.js";
-import { append } from "../../src/kube/collections.js";
-import { get, getString } from "../../src/kube/json.js";
-import { NODE_POOL } from "../../src/kube/karpenter.js";
+import { append } from "../../src/base/collections.js";
+import { get, getString } from "../../src/base/json.js";
+import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/apply/applier.js";
 import { annotation, groupKind, groupOf, type GroupKind } from "../../src/kube/object.js";
-import { POD_TEMPLATE_PATHS } from "../../src/kube/workload.js";
+import * as capi from "../../src/kube/operators/cluster-api.js";
+import { NODE_POOL } from "../../src/kube/operators/karpenter.js";
+import { AUTOSCALER_KINDS, scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
+import { POD_TEMPLATE_PATHS } from "../../src/kube/workloads/workload.js";
 import { named, oneOf, type Link } from "./link.js";
 
 type Row = Omit<Link, "from" | "at"> & { at: string };

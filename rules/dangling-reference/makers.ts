@@ -1,8 +1,8 @@
-import { demandAll } from "../../src/engine/pending.js";
-import type { Context } from "../../src/engine/rule.js";
-import { CLUSTER } from "../../src/kube/cluster-api.js";
-import { get, getObjects, getString } from "../../src/kube/json.js";
+import type { Context } from "../../src/api/rule.js";
+import { get, getObjects, getString } from "../../src/base/json.js";
+import { demandAll } from "../../src/base/pending.js";
 import { annotation, kindOf, type GroupKind, type KubeObject, type Ref } from "../../src/kube/object.js";
+import { CLUSTER } from "../../src/kube/operators/cluster-api.js";
 
 /** A kind whose controller makes objects that Git never holds. */
 interface Maker {

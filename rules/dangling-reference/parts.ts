@@ -1,4 +1,4 @@
-import { getObject, getObjects, getString, type Json } from "../../src/kube/json.js";
+import { getObject, getObjects, getString, type Json } from "../../src/base/json.js";
 import type { GroupKind, KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 

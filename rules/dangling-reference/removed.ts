@@ -1,11 +1,11 @@
-import { newOperands } from "../../src/engine/census.js";
-import { goesAnyway } from "../../src/engine/indirect-deletion.js";
-import type { Change, Context, Fact, Severity } from "../../src/engine/rule.js";
-import { finderBy, unique } from "../../src/kube/collections.js";
-import { isSpent } from "../../src/kube/family.js";
-import { get } from "../../src/kube/json.js";
+import type { Change, Context, Fact, Severity } from "../../src/api/rule.js";
+import { finderBy, unique } from "../../src/base/collections.js";
+import { get } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, describeRef, kindOf, refKey, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+import { isSpent } from "../../src/kube/workloads/family.js";
+import { goesAnyway } from "../../src/rule-kit/indirect-deletion.js";
+import { newOperands } from "../../src/rule-kit/members.js";
 import { usesIn, type Use } from "./link.js";
 import { LINKS } from "./links.js";
 import { isMadeElsewhere, ownedBy } from "./makers.js";

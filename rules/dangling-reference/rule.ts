@@ -1,10 +1,10 @@
-import { defineRule } from "../../src/engine/rule.js";
-import { unique } from "../../src/kube/collections.js";
+import { defineRule } from "../../src/api/rule.js";
+import { unique } from "../../src/base/collections.js";
 import { checkAdded } from "./added.js";
 import { LINKS } from "./links.js";
 import { isMaker } from "./makers.js";
 import { isReferable } from "./referrers.js";
-import { checkDroppedParts, checkRemoval, checkMaker } from "./removed.js";
+import { checkDroppedParts, checkMaker, checkRemoval } from "./removed.js";
 
 const TARGETS = [...LINKS.values()].flat().flatMap(({ to }) => (to instanceof RegExp ? [] : to));
 

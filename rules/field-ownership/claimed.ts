@@ -1,5 +1,5 @@
-import { fluxOwnerOf } from "../../src/kube/applied-by.js";
-import { APPLICATION, FLUX_KUSTOMIZATION, type Applier } from "../../src/kube/applier.js";
+import { APPLICATION, FLUX_KUSTOMIZATION, type Applier } from "../../src/kube/apply/applier.js";
+import { fluxOwnerOf } from "../../src/kube/gitops/applied-by.js";
 import { annotation, kindOf, type KubeObject, type Ref } from "../../src/kube/object.js";
 
 /** The Kustomization or Application whose mark is on a live object, where that is not this applier. */

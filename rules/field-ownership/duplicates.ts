@@ -1,6 +1,6 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import { APPLIER_SETTING } from "../../src/kube/applier.js";
-import { differences, formatPath, get, isObject, type Path } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { differences, formatPath, get, isObject, type Path } from "../../src/base/json.js";
+import { APPLIER_SETTING } from "../../src/kube/apply/applier.js";
 import { CRD, describe, keyOf } from "../../src/kube/object.js";
 import { holdsUnresolved } from "../../src/kube/unresolved.js";
 

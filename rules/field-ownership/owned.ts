@@ -1,8 +1,15 @@
-import type { Change } from "../../src/engine/rule.js";
-import { equal, get, isObject, type Json, type Path } from "../../src/kube/json.js";
-import { actsFor, isApplier, keyedItems, managersOf, ownedWhole, ownersWithin } from "../../src/kube/managed-fields.js";
-import type { Manager } from "../../src/kube/managed-fields.js";
-import { indexItems } from "../../src/kube/merge-keys.js";
+import type { Change } from "../../src/api/rule.js";
+import { equal, get, isObject, type Json, type Path } from "../../src/base/json.js";
+import {
+  actsFor,
+  isApplier,
+  keyedItems,
+  managersOf,
+  ownedWhole,
+  ownersWithin,
+  type Manager,
+} from "../../src/kube/apply/managed-fields.js";
+import { indexItems } from "../../src/kube/apply/merge-keys.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";

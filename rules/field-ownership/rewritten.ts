@@ -1,4 +1,4 @@
-import { equal, get, getList, type Path } from "../../src/kube/json.js";
+import { equal, get, getList, type Path } from "../../src/base/json.js";
 import { annotation, CRD, kindOf, type KubeObject } from "../../src/kube/object.js";
 
 /** A field that Git declares and something else writes too. */

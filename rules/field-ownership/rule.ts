@@ -1,11 +1,11 @@
-import { defineRule, type Change, type Context, type Violation } from "../../src/engine/rule.js";
-import { groupBy } from "../../src/kube/collections.js";
-import { pointsAt } from "../../src/kube/ignored.js";
-import { formatPath } from "../../src/kube/json.js";
+import { defineRule, type Change, type Context, type Violation } from "../../src/api/rule.js";
+import { groupBy } from "../../src/base/collections.js";
+import { formatPath } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { pointsAt } from "../../src/kube/apply/ignored.js";
+import { managersOf } from "../../src/kube/apply/managed-fields.js";
 import { valueOf } from "../../src/kube/lookup.js";
-import { managersOf } from "../../src/kube/managed-fields.js";
 import { describe, describeRef, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { otherApplierOf } from "./claimed.js";
 import { checkDuplicates } from "./duplicates.js";
 import { ownedByOthers } from "./owned.js";

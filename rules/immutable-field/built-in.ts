@@ -1,8 +1,8 @@
-import { equal, get, getList, getObject, getObjects, getStrings } from "../../src/kube/json.js";
+import { equal, get, getList, getObject, getObjects, getStrings } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import { CRD, type GroupKind, type KubeObject } from "../../src/kube/object.js";
-import { STORAGE_CLASS } from "../../src/kube/storage.js";
-import { withValue } from "../../src/kube/with-value.js";
+import { STORAGE_CLASS } from "../../src/kube/workloads/storage.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { JOB } from "./job.js";

@@ -1,6 +1,6 @@
-import { get, getObject, isObject, type Json, type JsonObject } from "../../src/kube/json.js";
+import { get, getObject, isObject, type Json, type JsonObject } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import { splitKind, type GroupKind, type KubeObject } from "../../src/kube/object.js";
-import { withValue } from "../../src/kube/with-value.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, fixed, fixedOnceSet, notRemovable, refusalAt, when, type Check } from "./update.js";

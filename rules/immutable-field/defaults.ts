@@ -1,6 +1,6 @@
-import { get, getString, isObject, type Json, type JsonObject } from "../../src/kube/json.js";
+import { get, getString, isObject, type Json, type JsonObject } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import type { KubeObject } from "../../src/kube/object.js";
-import { withValue } from "../../src/kube/with-value.js";
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
 

@@ -1,11 +1,11 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import { applyChange } from "../../src/kube/apply.js";
-import { get, toPath, type Json, type Path } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { get, toPath, type Json, type Path } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
+import { applyChange } from "../../src/kube/apply/apply.js";
+import { applyMode } from "../../src/kube/apply/managed-fields.js";
 import { valueOf } from "../../src/kube/lookup.js";
-import { applyMode } from "../../src/kube/managed-fields.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { isSecret } from "../../src/kube/secret.js";
-import { withValue } from "../../src/kube/with-value.js";
 import { withoutStringData } from "./built-in.js";
 import type { Guard } from "./guard.js";
 import type { Refused } from "./outcome.js";

@@ -1,4 +1,4 @@
-import { equal, get, getObject, type Path } from "../../src/kube/json.js";
+import { equal, get, getObject, type Path } from "../../src/base/json.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";

@@ -1,12 +1,12 @@
-import type { Change, Fact, Severity, Violation } from "../../src/engine/rule.js";
-import { applierFor, UNKNOWN_APPLIER, type Applier } from "../../src/kube/applier.js";
-import { unique } from "../../src/kube/collections.js";
+import type { Change, Fact, Severity, Violation } from "../../src/api/rule.js";
+import { unique } from "../../src/base/collections.js";
+import { get, type Path } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { applierFor, UNKNOWN_APPLIER, type Applier } from "../../src/kube/apply/applier.js";
 import { isBuiltIn } from "../../src/kube/groups.js";
-import { get, type Path } from "../../src/kube/json.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import { CRD, describe, kindOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
-import { deletesItsClaims } from "../../src/kube/storage.js";
+import { deletesItsClaims } from "../../src/kube/workloads/storage.js";
 import type { Refusal, Update } from "./update.js";
 
 /** One field's refusal, with the update that it was found in. */

@@ -1,8 +1,16 @@
-import { equal, get, getList, getNumber, getObject, getObjects } from "../../src/kube/json.js";
-import type { JsonObject, Path } from "../../src/kube/json.js";
+import {
+  equal,
+  get,
+  getList,
+  getNumber,
+  getObject,
+  getObjects,
+  type JsonObject,
+  type Path,
+} from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import type { KubeObject } from "../../src/kube/object.js";
-import { withValue } from "../../src/kube/with-value.js";
 import { fillAt, fillPodSpec, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { firstChange, isUnder, refusalAt, type Check, type Update } from "./update.js";

@@ -1,7 +1,7 @@
-import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
+import { defineRule, type Change, type Context } from "../../src/api/rule.js";
 import { isBuiltIn } from "../../src/kube/groups.js";
 import type { KubeObject } from "../../src/kube/object.js";
-import { STORAGE_CLASS } from "../../src/kube/storage.js";
+import { STORAGE_CLASS } from "../../src/kube/workloads/storage.js";
 import { BUILT_IN } from "./built-in.js";
 import { customRefusals } from "./custom.js";
 import { stored } from "./defaults.js";

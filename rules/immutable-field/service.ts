@@ -1,9 +1,9 @@
-import type { Change, Violation } from "../../src/engine/rule.js";
-import { get, getList, getString } from "../../src/kube/json.js";
+import type { Change, Violation } from "../../src/api/rule.js";
+import { get, getList, getString } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
-import { withValue } from "../../src/kube/with-value.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { firstChange, fixed, refusalAt, when, type Check, type Update } from "./update.js";

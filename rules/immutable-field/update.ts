@@ -1,6 +1,6 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import { differences, get, isObject, toPath, type Json, type Path, type PathLike } from "../../src/kube/json.js";
-import type { ApplyMode } from "../../src/kube/managed-fields.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { differences, get, isObject, toPath, type Json, type Path, type PathLike } from "../../src/base/json.js";
+import type { ApplyMode } from "../../src/kube/apply/managed-fields.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";
 import { holdsUnresolved, isUnresolved, PLACEHOLDERS } from "../../src/kube/unresolved.js";

@@ -1,13 +1,23 @@
-import { get, getObject, getString, type Path } from "../../src/kube/json.js";
+import { get, getObject, getString, type Path } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import { annotation, type KubeObject } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";
-import { STORAGE_CLASS } from "../../src/kube/storage.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
-import { withValue } from "../../src/kube/with-value.js";
+import { STORAGE_CLASS } from "../../src/kube/workloads/storage.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
-import { allFixed, firstChange, fixed, fixedOnceSet, isUnder, notRemovable, refusalAt, when } from "./update.js";
-import type { Check, Update } from "./update.js";
+import {
+  allFixed,
+  firstChange,
+  fixed,
+  fixedOnceSet,
+  isUnder,
+  notRemovable,
+  refusalAt,
+  when,
+  type Check,
+  type Update,
+} from "./update.js";
 
 const SIZE = "spec.resources.requests.storage";
 const ATTRIBUTES = "spec.volumeAttributesClassName";

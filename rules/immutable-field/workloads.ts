@@ -1,7 +1,7 @@
-import { get, getList, isObject, type Json } from "../../src/kube/json.js";
+import { get, getList, isObject, type Json } from "../../src/base/json.js";
+import { withValue } from "../../src/base/with-value.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
 import type { KubeObject } from "../../src/kube/object.js";
-import { withValue } from "../../src/kube/with-value.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, fixed, refusalAt, type Check } from "./update.js";

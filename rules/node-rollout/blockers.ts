@@ -1,6 +1,14 @@
-import { demandAll } from "../../src/engine/pending.js";
-import type { Context, Fact } from "../../src/engine/rule.js";
-import { append, groupBy, oncePer, total, unique } from "../../src/kube/collections.js";
+import type { Context, Fact } from "../../src/api/rule.js";
+import { append, groupBy, oncePer, total, unique } from "../../src/base/collections.js";
+import { get, getNumber, getObject, getString, getStrings, itemsAt } from "../../src/base/json.js";
+import { demandAll } from "../../src/base/pending.js";
+import { scaledValue } from "../../src/kube/int-or-percent.js";
+import { LabelIndex } from "../../src/kube/labels/label-index.js";
+import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
+import { selectorFromLabels, type Selector } from "../../src/kube/labels/selector.js";
+import { inNamespace, valueOf } from "../../src/kube/lookup.js";
+import { annotation, describe, keyOf, labelsOf, type KubeObject } from "../../src/kube/object.js";
+import { NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
 import {
   allowedDisruptions,
   allowedDisruptionsNow,
@@ -8,17 +16,9 @@ import {
   budgetSelector,
   DISRUPTION_BUDGET,
   forbidsAllDisruption,
-} from "../../src/kube/disruption-budget.js";
-import { needsEviction } from "../../src/kube/eviction.js";
-import { scaledValue } from "../../src/kube/int-or-percent.js";
-import { get, getNumber, getObject, getString, getStrings, itemsAt } from "../../src/kube/json.js";
-import { NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
-import { LabelIndex } from "../../src/kube/label-index.js";
-import { inNamespace, valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, keyOf, labelsOf, type KubeObject } from "../../src/kube/object.js";
-import { SelectorIndex } from "../../src/kube/selector-index.js";
-import { selectorFromLabels, type Selector } from "../../src/kube/selector.js";
-import { podTemplateOf } from "../../src/kube/workload.js";
+} from "../../src/kube/workloads/disruption-budget.js";
+import { needsEviction } from "../../src/kube/workloads/eviction.js";
+import { podTemplateOf } from "../../src/kube/workloads/workload.js";
 import type { Rollout } from "./rollout.js";
 
 export const PINNED_KINDS = ["Deployment.apps", "StatefulSet.apps"];

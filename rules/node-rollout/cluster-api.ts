@@ -1,6 +1,16 @@
-import { installed } from "../../src/engine/installed.js";
-import { machinesOf } from "../../src/engine/machines.js";
-import type { Change, Context, Fact } from "../../src/engine/rule.js";
+import type { Change, Context, Fact } from "../../src/api/rule.js";
+import {
+  differences,
+  equal,
+  get,
+  getNumber,
+  getObjects,
+  getString,
+  type Json,
+  type JsonObject,
+} from "../../src/base/json.js";
+import { valueOf } from "../../src/kube/lookup.js";
+import { describe, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import {
   AWS_MACHINE_POOL,
   AWS_MANAGED_MACHINE_POOL,
@@ -11,21 +21,11 @@ import {
   MACHINE_POOL,
   onInfrastructure,
   referenceAt,
-} from "../../src/kube/cluster-api.js";
-import { predates } from "../../src/kube/controllers.js";
-import {
-  differences,
-  equal,
-  get,
-  getNumber,
-  getObjects,
-  getString,
-  type Json,
-  type JsonObject,
-} from "../../src/kube/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { comparable, rollingEdits } from "../../src/kube/machine-template.js";
-import { describe, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { predates } from "../../src/kube/operators/controllers.js";
+import { comparable, rollingEdits } from "../../src/kube/operators/machine-template.js";
+import { installed } from "../../src/rule-kit/installed.js";
+import { machinesOf } from "../../src/rule-kit/machines.js";
 import type { Rollout } from "./rollout.js";
 
 /** The fields of a provider's pool that make the cloud replace its instances. */

@@ -1,7 +1,7 @@
-import { compareText } from "../../src/kube/collections.js";
-import { equal, get, getObject, isObject, type Json, type JsonObject } from "../../src/kube/json.js";
+import { compareText } from "../../src/base/collections.js";
+import { equal, get, getObject, isObject, type Json, type JsonObject } from "../../src/base/json.js";
+import { holds, parseSelector, type Requirement } from "../../src/kube/labels/selector.js";
 import type { KubeObject } from "../../src/kube/object.js";
-import { holds, parseSelector, type Requirement } from "../../src/kube/selector.js";
 import { holdsUnresolved } from "../../src/kube/unresolved.js";
 
 export const REQUIREMENTS = "spec.template.spec.requirements";

@@ -1,10 +1,10 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import { finderBy, total } from "../../src/kube/collections.js";
-import { equal, get, getList, getNumber, getString } from "../../src/kube/json.js";
-import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { finderBy, total } from "../../src/base/collections.js";
+import { equal, get, getList, getNumber, getString } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { formatSelector } from "../../src/kube/labels/selector.js";
 import { describe, label, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
-import { formatSelector } from "../../src/kube/selector.js";
+import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
 import { driftedKeys, meets, narrowed, REQUIREMENTS, templateEdit } from "./drift.js";
 import type { Rollout } from "./rollout.js";
 

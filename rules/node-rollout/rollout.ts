@@ -1,5 +1,5 @@
-import type { Fact } from "../../src/engine/rule.js";
-import type { PathLike } from "../../src/kube/json.js";
+import type { Fact } from "../../src/api/rule.js";
+import type { PathLike } from "../../src/base/json.js";
 import type { KubeObject } from "../../src/kube/object.js";
 
 /** The nodes that one edit replaces. */

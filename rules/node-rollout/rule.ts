@@ -1,4 +1,8 @@
-import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
+import { defineRule, type Change, type Context } from "../../src/api/rule.js";
+import { unique } from "../../src/base/collections.js";
+import { formatPath, toPath } from "../../src/base/json.js";
+import { count, listOf } from "../../src/base/prose.js";
+import type { GroupKind } from "../../src/kube/object.js";
 import {
   CLUSTER,
   CLUSTER_CLASS,
@@ -7,13 +11,9 @@ import {
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
   MACHINE_SET,
-} from "../../src/kube/cluster-api.js";
-import { unique } from "../../src/kube/collections.js";
-import { DISRUPTION_BUDGET } from "../../src/kube/disruption-budget.js";
-import { formatPath, toPath } from "../../src/kube/json.js";
-import { NODE_CLAIM, NODE_POOL } from "../../src/kube/karpenter.js";
-import type { GroupKind } from "../../src/kube/object.js";
-import { count, listOf } from "../../src/kube/prose.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { NODE_CLAIM, NODE_POOL } from "../../src/kube/operators/karpenter.js";
+import { DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
 import { blockersOf, closedBudgets, PINNED_KINDS, type Blocker } from "./blockers.js";
 import { controlPlaneRollouts, PROVIDER_FIELDS, providerPoolRollouts, workerRollouts } from "./cluster-api.js";
 import { NODE_CLASSES, nodeClassRollouts, nodePoolRollouts } from "./karpenter.js";

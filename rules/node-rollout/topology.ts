@@ -1,15 +1,5 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import {
-  classOf,
-  CLUSTER,
-  inCluster,
-  MACHINE,
-  ofClass,
-  WORKER_LISTS,
-  workerClassIn,
-  type WorkerList,
-} from "../../src/kube/cluster-api.js";
-import { total } from "../../src/kube/collections.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { total } from "../../src/base/collections.js";
 import {
   equal,
   get,
@@ -20,9 +10,19 @@ import {
   type JsonObject,
   type Path,
   type PathLike,
-} from "../../src/kube/json.js";
+} from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, keyOf, label, refKey, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+import {
+  classOf,
+  CLUSTER,
+  inCluster,
+  MACHINE,
+  ofClass,
+  WORKER_LISTS,
+  workerClassIn,
+  type WorkerList,
+} from "../../src/kube/operators/cluster-api.js";
 import { movedEdit, nodeNamesOf } from "./cluster-api.js";
 import type { Rollout } from "./rollout.js";
 

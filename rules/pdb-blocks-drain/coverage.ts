@@ -1,12 +1,12 @@
-import { censusOf, type Member } from "../../src/engine/census.js";
-import { demandAll } from "../../src/engine/pending.js";
-import type { Context } from "../../src/engine/rule.js";
-import { AUTOSCALER_KINDS, minimumPath, scaleTargetOf } from "../../src/kube/autoscaler.js";
-import { groupBy } from "../../src/kube/collections.js";
-import { budgetSelector, DISRUPTION_BUDGET } from "../../src/kube/disruption-budget.js";
-import { PODS } from "../../src/kube/family.js";
-import { get } from "../../src/kube/json.js";
+import type { Context } from "../../src/api/rule.js";
+import { groupBy } from "../../src/base/collections.js";
+import { get } from "../../src/base/json.js";
+import { demandAll } from "../../src/base/pending.js";
 import { controllerOf, keyOf, kindOf, refKey, type KubeObject } from "../../src/kube/object.js";
+import { AUTOSCALER_KINDS, minimumPath, scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
+import { budgetSelector, DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
+import { PODS } from "../../src/kube/workloads/family.js";
+import { censusOf, type Member } from "../../src/rule-kit/members.js";
 
 /** The pods of one workload under one budget. */
 export interface Covered {

@@ -1,11 +1,15 @@
-import type { Context, Violation } from "../../src/engine/rule.js";
-import { minimumPath } from "../../src/kube/autoscaler.js";
-import { total } from "../../src/kube/collections.js";
-import { allowedDisruptions, budgetLimitPath, forbidsAllDisruption } from "../../src/kube/disruption-budget.js";
-import { PODS } from "../../src/kube/family.js";
-import { equal, get } from "../../src/kube/json.js";
+import type { Context, Violation } from "../../src/api/rule.js";
+import { total } from "../../src/base/collections.js";
+import { equal, get } from "../../src/base/json.js";
+import { count, listOf } from "../../src/base/prose.js";
 import { describe, keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { count, listOf } from "../../src/kube/prose.js";
+import { minimumPath } from "../../src/kube/workloads/autoscaler.js";
+import {
+  allowedDisruptions,
+  budgetLimitPath,
+  forbidsAllDisruption,
+} from "../../src/kube/workloads/disruption-budget.js";
+import { PODS } from "../../src/kube/workloads/family.js";
 import type { Coverage, Covered } from "./coverage.js";
 
 type Cause = Pick<Violation, "object" | "path">;

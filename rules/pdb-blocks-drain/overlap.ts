@@ -1,8 +1,8 @@
-import type { Member } from "../../src/engine/census.js";
-import type { Context, Violation } from "../../src/engine/rule.js";
-import { append, getOrAdd, unique } from "../../src/kube/collections.js";
+import type { Context, Violation } from "../../src/api/rule.js";
+import { append, getOrAdd, unique } from "../../src/base/collections.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, keyOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+import type { Member } from "../../src/rule-kit/members.js";
 import type { Coverage, Covered } from "./coverage.js";
 import { editTo, editToBudget } from "./no-disruption.js";
 

@@ -1,4 +1,7 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { get, getNumber, type JsonObject, type Path } from "../../src/base/json.js";
+import { valueOf } from "../../src/kube/lookup.js";
+import { annotation, describe, describeRef, type KubeObject } from "../../src/kube/object.js";
 import {
   AUTOSCALER_MAX_SIZE,
   AUTOSCALER_MIN_SIZE,
@@ -6,12 +9,9 @@ import {
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
   referenceAt,
-} from "../../src/kube/cluster-api.js";
-import { get, getNumber, type JsonObject, type Path } from "../../src/kube/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, describeRef, type KubeObject } from "../../src/kube/object.js";
+} from "../../src/kube/operators/cluster-api.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
-import { REPLICAS } from "../../src/kube/workload.js";
+import { REPLICAS } from "../../src/kube/workloads/workload.js";
 import { ENDS, isBeyond, type End } from "./bounds.js";
 
 const KEYS: Record<End, string> = { min: AUTOSCALER_MIN_SIZE, max: AUTOSCALER_MAX_SIZE };

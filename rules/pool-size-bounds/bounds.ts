@@ -1,8 +1,8 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { schemaOf } from "../../src/engine/schemas.js";
-import { equal, get, getObject, type Json, type Path } from "../../src/kube/json.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { equal, get, getObject, type Json, type Path } from "../../src/base/json.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
+import { schemaOf } from "../../src/rule-kit/schemas.js";
 import { fieldPath, type Provider } from "./providers.js";
 
 export type End = "min" | "max";

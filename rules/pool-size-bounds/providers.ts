@@ -1,6 +1,6 @@
-import { AWS_MACHINE_POOL, AWS_MANAGED_MACHINE_POOL } from "../../src/kube/cluster-api.js";
-import { get, toPath, type Path } from "../../src/kube/json.js";
+import { get, toPath, type Path } from "../../src/base/json.js";
 import type { GroupKind, KubeObject } from "../../src/kube/object.js";
+import { AWS_MACHINE_POOL, AWS_MANAGED_MACHINE_POOL } from "../../src/kube/operators/cluster-api.js";
 import type { Version } from "../../src/kube/version.js";
 
 export const ROSA_POOL = "ROSAMachinePool.infrastructure.cluster.x-k8s.io";

@@ -1,8 +1,13 @@
-import type { Context } from "../../src/engine/rule.js";
-import { clusterOf, hasExternalAutoscaler, referenceAt, REPLICAS_MANAGED_BY } from "../../src/kube/cluster-api.js";
-import { get, getList, getNumber, getString, itemsAt } from "../../src/kube/json.js";
+import type { Context } from "../../src/api/rule.js";
+import { get, getList, getNumber, getString, itemsAt } from "../../src/base/json.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { annotation, describe, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+import {
+  clusterOf,
+  hasExternalAutoscaler,
+  referenceAt,
+  REPLICAS_MANAGED_BY,
+} from "../../src/kube/operators/cluster-api.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import { defaultReplicas } from "./annotations.js";
 import { GKE_POOL, ROSA_POOL } from "./providers.js";

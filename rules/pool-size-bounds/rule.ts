@@ -1,5 +1,7 @@
-import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
-import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT } from "../../src/kube/autoscaler.js";
+import { defineRule, type Change, type Context } from "../../src/api/rule.js";
+import { unique } from "../../src/base/collections.js";
+import { get } from "../../src/base/json.js";
+import { kindOf, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import {
   CLUSTER,
   CLUSTER_CLASS,
@@ -9,11 +11,9 @@ import {
   MACHINE_SET,
   onInfrastructure,
   referenceAt,
-} from "../../src/kube/cluster-api.js";
-import { unique } from "../../src/kube/collections.js";
-import { DEPLOYMENT } from "../../src/kube/controllers.js";
-import { get } from "../../src/kube/json.js";
-import { kindOf, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
+import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT } from "../../src/kube/workloads/autoscaler.js";
 import { checkAnnotations } from "./annotations.js";
 import { checkRange } from "./bounds.js";
 import { checkSize } from "./outside.js";

@@ -1,18 +1,18 @@
-import { installed, versionFact } from "../../src/engine/installed.js";
-import type { Change, Context, Fact, Violation } from "../../src/engine/rule.js";
+import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
+import { equal, get, getNumber, toPath, type Json, type PathLike } from "../../src/base/json.js";
+import { pointsAt } from "../../src/kube/apply/ignored.js";
+import { valueOf } from "../../src/kube/lookup.js";
+import { annotation, describe, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   hasAutoscalerBounds,
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
   referenceAt,
   REPLICAS_MANAGED_BY,
-} from "../../src/kube/cluster-api.js";
-import { predates } from "../../src/kube/controllers.js";
-import { pointsAt } from "../../src/kube/ignored.js";
-import { equal, get, getNumber, toPath, type Json, type PathLike } from "../../src/kube/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { REPLICAS } from "../../src/kube/workload.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { predates } from "../../src/kube/operators/controllers.js";
+import { REPLICAS } from "../../src/kube/workloads/workload.js";
+import { installed, versionFact } from "../../src/rule-kit/installed.js";
 import { defaultReplicas } from "./annotations.js";
 import { edits, valueIn, type Pool } from "./bounds.js";
 import { fieldPath, type Provider } from "./providers.js";

@@ -1,5 +1,7 @@
-import { installed } from "../../src/engine/installed.js";
-import type { Change, Context } from "../../src/engine/rule.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { equal, get, getObject, getString, itemsAt, type JsonObject, type Path } from "../../src/base/json.js";
+import { valueOf } from "../../src/kube/lookup.js";
+import { describe, keyOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   classOf,
   CLUSTER,
@@ -8,11 +10,9 @@ import {
   WORKER_LISTS,
   workerClassIn,
   type WorkerList,
-} from "../../src/kube/cluster-api.js";
-import { predates } from "../../src/kube/controllers.js";
-import { equal, get, getObject, getString, itemsAt, type JsonObject, type Path } from "../../src/kube/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, keyOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { predates } from "../../src/kube/operators/controllers.js";
+import { installed } from "../../src/rule-kit/installed.js";
 import { annotationPath, unparsable } from "./annotations.js";
 import { ENDS } from "./bounds.js";
 

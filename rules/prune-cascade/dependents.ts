@@ -1,9 +1,7 @@
-import { demandAll } from "../../src/engine/pending.js";
-import type { Context } from "../../src/engine/rule.js";
-import { APPLICATION, APPLICATION_SET, deletesWhatItManages } from "../../src/kube/applier.js";
-import * as capi from "../../src/kube/cluster-api.js";
-import { finderBy, unique } from "../../src/kube/collections.js";
-import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/karpenter.js";
+import type { Context } from "../../src/api/rule.js";
+import { finderBy, unique } from "../../src/base/collections.js";
+import { demandAll } from "../../src/base/pending.js";
+import { APPLICATION, APPLICATION_SET, deletesWhatItManages } from "../../src/kube/apply/applier.js";
 import { inNamespace, type Listing } from "../../src/kube/lookup.js";
 import {
   CRD,
@@ -17,8 +15,17 @@ import {
   type KubeObject,
   type Ref,
 } from "../../src/kube/object.js";
-import { isOperand } from "../../src/kube/operand.js";
-import { CLAIM, claimsOf, deletesItsClaims, STATEFUL_SET, STORAGE_CLASS, VOLUME } from "../../src/kube/storage.js";
+import * as capi from "../../src/kube/operators/cluster-api.js";
+import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
+import { isOperand } from "../../src/kube/operators/operand.js";
+import {
+  CLAIM,
+  claimsOf,
+  deletesItsClaims,
+  STATEFUL_SET,
+  STORAGE_CLASS,
+  VOLUME,
+} from "../../src/kube/workloads/storage.js";
 import { APPLIER_TOOLS, managedBy } from "./managed.js";
 import { DATA_STORES } from "./storage.js";
 

@@ -1,8 +1,8 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { deletesWhatItManages, keepsApplications } from "../../src/kube/applier.js";
-import { get, getObjects, getString } from "../../src/kube/json.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { get, getObjects, getString } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { deletesWhatItManages, keepsApplications } from "../../src/kube/apply/applier.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import { acknowledgement } from "./wording.js";
 

@@ -1,5 +1,5 @@
-import { demandAll } from "../../src/engine/pending.js";
-import type { Change, Context } from "../../src/engine/rule.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { demandAll } from "../../src/base/pending.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { keyOf, kindOf, refOf, type KubeObject } from "../../src/kube/object.js";
 import { cascades, dependentsOf, READS } from "./dependents.js";

@@ -1,7 +1,7 @@
-import { isDeclared } from "../../src/engine/in-git.js";
-import { demandAll } from "../../src/engine/pending.js";
-import type { Context } from "../../src/engine/rule.js";
-import { fluxOwnerOf } from "../../src/kube/applied-by.js";
+import type { Context } from "../../src/api/rule.js";
+import { finderBy } from "../../src/base/collections.js";
+import { get, getObjects, getString } from "../../src/base/json.js";
+import { demandAll } from "../../src/base/pending.js";
 import {
   APPLICATION,
   APPLICATION_SET,
@@ -10,10 +10,9 @@ import {
   HELM_RELEASE,
   UNKNOWN_APPLIER,
   type Applier,
-} from "../../src/kube/applier.js";
-import { finderBy } from "../../src/kube/collections.js";
+} from "../../src/kube/apply/applier.js";
 import { argoDestinationOf } from "../../src/kube/destination.js";
-import { get, getObjects, getString } from "../../src/kube/json.js";
+import { fluxOwnerOf } from "../../src/kube/gitops/applied-by.js";
 import { valueOf, type Listing } from "../../src/kube/lookup.js";
 import {
   groupKind,
@@ -26,7 +25,8 @@ import {
   type KubeObject,
   type Ref,
 } from "../../src/kube/object.js";
-import { CLAIM, STATEFUL_SET } from "../../src/kube/storage.js";
+import { CLAIM, STATEFUL_SET } from "../../src/kube/workloads/storage.js";
+import { isDeclared } from "../../src/rule-kit/in-git.js";
 
 export const APPLIER_TOOLS: Readonly<Record<GroupKind, Applier["tool"]>> = {
   [FLUX_KUSTOMIZATION]: "flux",

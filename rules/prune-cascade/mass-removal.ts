@@ -1,8 +1,8 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { compareText } from "../../src/kube/collections.js";
-import { getNumber } from "../../src/kube/json.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { compareText } from "../../src/base/collections.js";
+import { getNumber } from "../../src/base/json.js";
+import { count, listOf } from "../../src/base/prose.js";
 import { describe, keyOf, refOf } from "../../src/kube/object.js";
-import { count, listOf } from "../../src/kube/prose.js";
 import { acknowledgement, proviso, tally } from "./wording.js";
 
 /**

@@ -1,10 +1,10 @@
-import { demandAll } from "../../src/engine/pending.js";
-import { defineRule, type Context, type Fact, type Violation } from "../../src/engine/rule.js";
-import { APPLICATION_SET } from "../../src/kube/applier.js";
-import { worstFirst } from "../../src/engine/severity.js";
-import { append } from "../../src/kube/collections.js";
+import { defineRule, type Context, type Fact, type Violation } from "../../src/api/rule.js";
+import { worstFirst } from "../../src/api/severity.js";
+import { append } from "../../src/base/collections.js";
+import { demandAll } from "../../src/base/pending.js";
+import { count, listOf } from "../../src/base/prose.js";
+import { APPLICATION_SET } from "../../src/kube/apply/applier.js";
 import { CRD, describe, keyOf } from "../../src/kube/object.js";
-import { count, listOf } from "../../src/kube/prose.js";
 import { READS } from "./dependents.js";
 import { droppedApplications } from "./dropped-applications.js";
 import { rootFallouts, type Fallout } from "./fallout.js";

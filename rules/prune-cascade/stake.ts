@@ -1,6 +1,6 @@
-import type { Fact, Severity } from "../../src/engine/rule.js";
+import type { Fact, Severity } from "../../src/api/rule.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, kindOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import type { Fallout } from "./fallout.js";
 
 /** One reason to care about a removal. */

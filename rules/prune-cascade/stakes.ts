@@ -1,10 +1,8 @@
-import { isDeclared } from "../../src/engine/in-git.js";
-import type { Context } from "../../src/engine/rule.js";
-import { worstFirst } from "../../src/engine/severity.js";
-import * as capi from "../../src/kube/cluster-api.js";
-import { unique } from "../../src/kube/collections.js";
-import { getNumber } from "../../src/kube/json.js";
-import { NODE_CLAIM, NODE_POOL } from "../../src/kube/karpenter.js";
+import type { Context } from "../../src/api/rule.js";
+import { worstFirst } from "../../src/api/severity.js";
+import { unique } from "../../src/base/collections.js";
+import { getNumber } from "../../src/base/json.js";
+import { count, listOf } from "../../src/base/prose.js";
 import { inNamespace } from "../../src/kube/lookup.js";
 import {
   controllerOf,
@@ -16,7 +14,9 @@ import {
   type GroupKind,
   type KubeObject,
 } from "../../src/kube/object.js";
-import { count, listOf } from "../../src/kube/prose.js";
+import * as capi from "../../src/kube/operators/cluster-api.js";
+import { NODE_CLAIM, NODE_POOL } from "../../src/kube/operators/karpenter.js";
+import { isDeclared } from "../../src/rule-kit/in-git.js";
 import { dataStakes } from "./data-stakes.js";
 import { RUNNING_KINDS } from "./dependents.js";
 import type { Fallout } from "./fallout.js";

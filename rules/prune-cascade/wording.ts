@@ -1,8 +1,8 @@
-import type { Change, Fact } from "../../src/engine/rule.js";
-import type { Applier } from "../../src/kube/applier.js";
-import { groupBy } from "../../src/kube/collections.js";
+import type { Change, Fact } from "../../src/api/rule.js";
+import { groupBy } from "../../src/base/collections.js";
+import { listOf } from "../../src/base/prose.js";
+import type { Applier } from "../../src/kube/apply/applier.js";
 import { describe, qualifiedName, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 
 /** `2 Deployment and 1 Service`. */
 export function tally(objects: readonly KubeObject[]): string {

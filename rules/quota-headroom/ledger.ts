@@ -1,6 +1,6 @@
-import { demandAll } from "../../src/engine/pending.js";
-import type { Change, Context } from "../../src/engine/rule.js";
-import { get, getNumber } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { get, getNumber } from "../../src/base/json.js";
+import { demandAll } from "../../src/base/pending.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { controllerOf, keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";

@@ -1,7 +1,7 @@
-import { get, getObjects, getString, getStrings, type Json, type JsonObject } from "../../src/kube/json.js";
+import { get, getObjects, getString, getStrings, type Json, type JsonObject } from "../../src/base/json.js";
+import { holds } from "../../src/kube/labels/selector.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { parseQuantity, UNIT } from "../../src/kube/quantity.js";
-import { holds } from "../../src/kube/selector.js";
 
 /** What a quota counts of each pod. */
 export type Measure = "pods" | { side: "requests" | "limits"; resource: string };

@@ -1,5 +1,5 @@
+import { get, getString } from "../../src/base/json.js";
 import { scaledValue } from "../../src/kube/int-or-percent.js";
-import { get, getString } from "../../src/kube/json.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import type { Entry } from "./ledger.js";
 

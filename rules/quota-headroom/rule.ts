@@ -1,6 +1,6 @@
-import { defineRule, type Context, type Violation } from "../../src/engine/rule.js";
-import { worstFirst } from "../../src/engine/severity.js";
-import { groupBy } from "../../src/kube/collections.js";
+import { defineRule, type Context, type Violation } from "../../src/api/rule.js";
+import { worstFirst } from "../../src/api/severity.js";
+import { groupBy } from "../../src/base/collections.js";
 import { keyOf } from "../../src/kube/object.js";
 import { ledgersOf, SCALED_KINDS } from "./ledger.js";
 import { quotaViolation, workloadViolation } from "./verdicts.js";

@@ -1,6 +1,6 @@
-import type { Context, Fact, Severity, Violation } from "../../src/engine/rule.js";
+import type { Context, Fact, Severity, Violation } from "../../src/api/rule.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, refOf } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { growthOf, type Entry, type Ledger } from "./ledger.js";
 import { formatAmount } from "./pod-usage.js";
 import { shortfallOf, type Squeeze } from "./rollout.js";

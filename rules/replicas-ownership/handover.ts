@@ -1,6 +1,6 @@
-import type { Applier } from "../../src/kube/applier.js";
+import type { Applier } from "../../src/kube/apply/applier.js";
+import { applyMode } from "../../src/kube/apply/managed-fields.js";
 import { kubectlName } from "../../src/kube/kubectl.js";
-import { applyMode } from "../../src/kube/managed-fields.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
 
 function precaution(object: KubeObject, applier: Applier, live: KubeObject | undefined): string {

@@ -1,11 +1,11 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import type { Applier } from "../../src/kube/applier.js";
-import { scaleTargetOf } from "../../src/kube/autoscaler.js";
-import { pointsAt } from "../../src/kube/ignored.js";
-import { get, getNumber, toPath, type Json } from "../../src/kube/json.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { get, getNumber, toPath, type Json } from "../../src/base/json.js";
+import type { Applier } from "../../src/kube/apply/applier.js";
+import { pointsAt } from "../../src/kube/apply/ignored.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { REPLICAS } from "../../src/kube/workload.js";
+import { scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
+import { REPLICAS } from "../../src/kube/workloads/workload.js";
 import { handover } from "./handover.js";
 import { isFixed, isNew, podScaler, scalerOf, type Scaler } from "./scalers.js";
 

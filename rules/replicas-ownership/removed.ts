@@ -1,11 +1,11 @@
-import type { Change, Context } from "../../src/engine/rule.js";
-import { hasAutoscalerBounds, KUBEADM_CONTROL_PLANE, WORKER_KINDS } from "../../src/kube/cluster-api.js";
-import { pointsAt } from "../../src/kube/ignored.js";
-import { get, getNumber, toPath } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { get, getNumber, toPath } from "../../src/base/json.js";
+import { pointsAt } from "../../src/kube/apply/ignored.js";
+import { applyMode, managersOf } from "../../src/kube/apply/managed-fields.js";
 import { valueOf } from "../../src/kube/lookup.js";
-import { applyMode, managersOf } from "../../src/kube/managed-fields.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
-import { REPLICAS } from "../../src/kube/workload.js";
+import { hasAutoscalerBounds, KUBEADM_CONTROL_PLANE, WORKER_KINDS } from "../../src/kube/operators/cluster-api.js";
+import { REPLICAS } from "../../src/kube/workloads/workload.js";
 import { handover } from "./handover.js";
 import { isNew, scalerOf } from "./scalers.js";
 

@@ -1,7 +1,7 @@
-import { defineRule } from "../../src/engine/rule.js";
-import { AUTOSCALER_KINDS } from "../../src/kube/autoscaler.js";
-import { get } from "../../src/kube/json.js";
-import { REPLICAS } from "../../src/kube/workload.js";
+import { defineRule } from "../../src/api/rule.js";
+import { get } from "../../src/base/json.js";
+import { AUTOSCALER_KINDS } from "../../src/kube/workloads/autoscaler.js";
+import { REPLICAS } from "../../src/kube/workloads/workload.js";
 import { checkNewAutoscaler, checkPinned } from "./pinned.js";
 import { checkRemoved, DEFAULTS_TO_ONE } from "./removed.js";
 

@@ -1,20 +1,21 @@
-import type { Change, Context } from "../../src/engine/rule.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { get, type Path } from "../../src/base/json.js";
+import { annotation, describe, kindOf, ownersOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
+import {
+  AUTOSCALER_MAX_SIZE,
+  AUTOSCALER_MIN_SIZE,
+  hasExternalAutoscaler,
+  MACHINE_POOL,
+  REPLICAS_MANAGED_BY,
+  WORKER_KINDS,
+} from "../../src/kube/operators/cluster-api.js";
 import {
   AUTOSCALER_KINDS,
   minimumPath,
   SCALE_TARGET,
   SCALED_OBJECT,
   scaleTargetOf,
-} from "../../src/kube/autoscaler.js";
-import {
-  AUTOSCALER_MAX_SIZE,
-  AUTOSCALER_MIN_SIZE,
-  hasExternalAutoscaler,
-  WORKER_KINDS,
-} from "../../src/kube/cluster-api.js";
-import { MACHINE_POOL, REPLICAS_MANAGED_BY } from "../../src/kube/cluster-api.js";
-import { get, type Path } from "../../src/kube/json.js";
-import { annotation, describe, kindOf, ownersOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
+} from "../../src/kube/workloads/autoscaler.js";
 
 /** Something other than Git that sets an object's replicas. */
 export interface Scaler {

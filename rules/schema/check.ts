@@ -1,9 +1,9 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { schemaOf } from "../../src/engine/schemas.js";
-import { formatPath, get } from "../../src/kube/json.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { formatPath, get } from "../../src/base/json.js";
 import { CRD, describe } from "../../src/kube/object.js";
 import type { KindSchema } from "../../src/kube/schema/schema.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
+import { schemaOf } from "../../src/rule-kit/schemas.js";
 import type { Problem } from "./problem.js";
 import { checkServed } from "./served.js";
 import { checkTightened } from "./tightened.js";

@@ -1,4 +1,4 @@
-import { get, getList, getObject, getObjects, getString, type Json, type Path } from "../../src/kube/json.js";
+import { get, getList, getObject, getObjects, getString, type Json, type Path } from "../../src/base/json.js";
 import { LABEL_VALUE, QUALIFIED_NAME, type Syntax } from "../../src/kube/names.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";

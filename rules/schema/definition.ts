@@ -1,6 +1,16 @@
 // What the server asks of a CRD.
-import { get, getList, getObject, getObjects, getString, getStrings, isObject } from "../../src/kube/json.js";
-import type { Json, JsonObject, Path } from "../../src/kube/json.js";
+import {
+  get,
+  getList,
+  getObject,
+  getObjects,
+  getString,
+  getStrings,
+  isObject,
+  type Json,
+  type JsonObject,
+  type Path,
+} from "../../src/base/json.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import type { Checklist } from "./checklist.js";
 import { conflict, invalid, missing, quote } from "./problem.js";

@@ -1,7 +1,7 @@
 // Words for what ajv found, and for a field that the schema lacks.
-import { formatPath, get, pathOfPointer, type Json, type JsonObject, type Path } from "../../src/kube/json.js";
-import { nearest } from "../../src/kube/nearest.js";
-import { listOf } from "../../src/kube/prose.js";
+import { formatPath, get, pathOfPointer, type Json, type JsonObject, type Path } from "../../src/base/json.js";
+import { nearest } from "../../src/base/nearest.js";
+import { listOf } from "../../src/base/prose.js";
 import type { KindSchema, Schema } from "../../src/kube/schema/schema.js";
 import type { ValueError } from "../../src/kube/schema/value-checks.js";
 import { invalid, quote, type Problem } from "./problem.js";

@@ -1,14 +1,14 @@
 // Everything that is wrong with one object, whatever its history.
-import type { Context } from "../../src/engine/rule.js";
-import { crdRules } from "../../src/engine/schemas.js";
-import { groupBy } from "../../src/kube/collections.js";
-import { get, getObjects, getString, type JsonObject } from "../../src/kube/json.js";
+import type { Context } from "../../src/api/rule.js";
+import { groupBy } from "../../src/base/collections.js";
+import { get, getObjects, getString, type JsonObject } from "../../src/base/json.js";
 import { CRD, kindOf, type KubeObject } from "../../src/kube/object.js";
 import { withDefaults } from "../../src/kube/schema/defaults.js";
 import { SchemaReader } from "../../src/kube/schema/read.js";
 import { hasRules, type KindSchema, type RuleSet, type Schema } from "../../src/kube/schema/schema.js";
 import { isSecret } from "../../src/kube/secret.js";
-import { POD_TEMPLATE_PATHS } from "../../src/kube/workload.js";
+import { POD_TEMPLATE_PATHS } from "../../src/kube/workloads/workload.js";
+import { crdRules } from "../../src/rule-kit/schemas.js";
 import { Checklist } from "./checklist.js";
 import { schemaNodes } from "./definition.js";
 import { KIND_CHECKS } from "./kinds.js";

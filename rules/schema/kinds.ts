@@ -1,5 +1,5 @@
 // What the server's code asks of other built-in kinds, beyond their schemas.
-import { get, getList, getObject, getString, isObject } from "../../src/kube/json.js";
+import { get, getList, getObject, getString, isObject } from "../../src/base/json.js";
 import { DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, PORT_NAME, type Syntax } from "../../src/kube/names.js";
 import { CRD, type GroupKind } from "../../src/kube/object.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";

@@ -1,6 +1,6 @@
 // A manifest that lacks required fields may be meant as a part of an object, and not as the whole.
-import type { Change, Context } from "../../src/engine/rule.js";
-import { get } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { get } from "../../src/base/json.js";
 import { kindOf, type KubeObject } from "../../src/kube/object.js";
 import type { KindSchema } from "../../src/kube/schema/schema.js";
 import { dependsOnWhole, type Problem } from "./problem.js";

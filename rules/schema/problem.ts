@@ -1,5 +1,5 @@
-import type { Severity } from "../../src/engine/rule.js";
-import type { Json, Path } from "../../src/kube/json.js";
+import type { Severity } from "../../src/api/rule.js";
+import type { Json, Path } from "../../src/base/json.js";
 
 /** One thing that is wrong with an object, whether or not the change caused it. */
 export interface Problem {

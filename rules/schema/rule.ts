@@ -1,8 +1,8 @@
-import { lazy, settle } from "../../src/engine/pending.js";
-import { defineRule } from "../../src/engine/rule.js";
-import { builtInSchemas } from "../../src/engine/schemas.js";
-import { HELM_RELEASE } from "../../src/kube/applier.js";
+import { defineRule } from "../../src/api/rule.js";
+import { lazy, settle } from "../../src/base/pending.js";
+import { HELM_RELEASE } from "../../src/kube/apply/applier.js";
 import { CRD } from "../../src/kube/object.js";
+import { builtInSchemas } from "../../src/rule-kit/schemas.js";
 
 // It brings ajv with it. Having the built-in schemas ready too spares every object a round of waiting.
 const checker = lazy(() => settle(() => builtInSchemas.get()).then(() => import("./check.js")));

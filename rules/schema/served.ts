@@ -1,11 +1,11 @@
 // Whether the cluster has the object's API version at all.
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/applier.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { nearest } from "../../src/base/nearest.js";
+import { listOf } from "../../src/base/prose.js";
+import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/apply/applier.js";
 import { isBuiltIn } from "../../src/kube/groups.js";
 import { ABSENT, valueOf } from "../../src/kube/lookup.js";
-import { nearest } from "../../src/kube/nearest.js";
 import { CRD, groupOf, keyOf, kindOf, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { RELEASE, TYPES } from "../../src/kube/schema/built-in.js";
 import { servedByCrd } from "../../src/kube/schema/documents.js";
 import type { KindSchema } from "../../src/kube/schema/schema.js";

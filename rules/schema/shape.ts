@@ -1,6 +1,6 @@
 // Walks an object along its schema, as the server does: ajv judges each value, and this the structure around them.
-import { lazy } from "../../src/engine/pending.js";
-import { formatPath, isObject, type Json, type JsonObject } from "../../src/kube/json.js";
+import { formatPath, isObject, type Json, type JsonObject } from "../../src/base/json.js";
+import { lazy } from "../../src/base/pending.js";
 import { OBJECT_META } from "../../src/kube/schema/built-in.js";
 import { itemKey } from "../../src/kube/schema/correlate.js";
 import type { Schema } from "../../src/kube/schema/schema.js";

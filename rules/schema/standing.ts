@@ -1,7 +1,7 @@
 // Tells the problems that a change causes, or runs into, from those that it merely leaves.
-import type { Change } from "../../src/engine/rule.js";
-import { getOrAdd } from "../../src/kube/collections.js";
-import { formatPath } from "../../src/kube/json.js";
+import type { Change } from "../../src/api/rule.js";
+import { getOrAdd } from "../../src/base/collections.js";
+import { formatPath } from "../../src/base/json.js";
 import type { KubeObject } from "../../src/kube/object.js";
 import { isUntouched } from "../../src/kube/schema/correlate.js";
 import { withDefaults } from "../../src/kube/schema/defaults.js";

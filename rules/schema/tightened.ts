@@ -1,9 +1,9 @@
 // The objects in Git that a CRD's new schema refuses, though the change leaves them alone.
-import type { Change, Context } from "../../src/engine/rule.js";
-import { append } from "../../src/kube/collections.js";
-import { formatPath, getList, getString, type Path } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { append } from "../../src/base/collections.js";
+import { formatPath, getList, getString, type Path } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
 import { describe, kindDefinedBy, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
 import { schemaInCrd } from "../../src/kube/schema/documents.js";
 import { childOf, type Schema } from "../../src/kube/schema/schema.js";
 import { withoutEffects } from "./causes.js";

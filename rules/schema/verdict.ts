@@ -1,10 +1,10 @@
 // Decides which of an object's problems to report, given its base and live states and its applier.
-import type { Applier } from "../../src/kube/applier.js";
-import type { Change, Context } from "../../src/engine/rule.js";
-import { schemaOf } from "../../src/engine/schemas.js";
-import { get } from "../../src/kube/json.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { get } from "../../src/base/json.js";
+import type { Applier } from "../../src/kube/apply/applier.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { hasRules, type KindSchema } from "../../src/kube/schema/schema.js";
+import { schemaOf } from "../../src/rule-kit/schemas.js";
 import { withoutEffects } from "./causes.js";
 import { inspect, ruleProblems } from "./inspect.js";
 import { allowingForParts, isDirective } from "./partial.js";

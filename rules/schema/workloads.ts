@@ -1,11 +1,20 @@
 // What the server's code asks of pods and their controllers, beyond their schemas.
-import { getOrAdd } from "../../src/kube/collections.js";
-import { get, getList, getObject, getObjects, getString, isObject } from "../../src/kube/json.js";
-import type { Json, JsonObject, Path } from "../../src/kube/json.js";
+import { getOrAdd } from "../../src/base/collections.js";
+import {
+  get,
+  getList,
+  getObject,
+  getObjects,
+  getString,
+  isObject,
+  type Json,
+  type JsonObject,
+  type Path,
+} from "../../src/base/json.js";
+import { formatSelector, holds, parseSelector, selectorFromLabels } from "../../src/kube/labels/selector.js";
 import { DNS_LABEL, PORT_NAME } from "../../src/kube/names.js";
 import { labelsOf, type GroupKind } from "../../src/kube/object.js";
 import { parseQuantity } from "../../src/kube/quantity.js";
-import { formatSelector, holds, parseSelector, selectorFromLabels } from "../../src/kube/selector.js";
 import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
 import type { Checklist } from "./checklist.js";
 import { conflict, invalid, missing, quote } from "./problem.js";

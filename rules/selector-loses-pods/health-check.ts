@@ -1,4 +1,4 @@
-import type { Violation } from "../../src/engine/rule.js";
+import type { Violation } from "../../src/api/rule.js";
 import { describe, keyOf } from "../../src/kube/object.js";
 import { namesOf, sourcesOf, type Selection } from "./selection.js";
 

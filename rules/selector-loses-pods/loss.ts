@@ -1,11 +1,11 @@
-import type { Member } from "../../src/engine/census.js";
-import type { Severity, Violation } from "../../src/engine/rule.js";
-import { groupBy } from "../../src/kube/collections.js";
-import { PODS } from "../../src/kube/family.js";
-import { getString } from "../../src/kube/json.js";
+import type { Severity, Violation } from "../../src/api/rule.js";
+import { groupBy } from "../../src/base/collections.js";
+import { getString } from "../../src/base/json.js";
+import { formatSelector, type Selector } from "../../src/kube/labels/selector.js";
 import { inNamespace } from "../../src/kube/lookup.js";
 import { describe, keyOf, refOf } from "../../src/kube/object.js";
-import { formatSelector, type Selector } from "../../src/kube/selector.js";
+import { PODS } from "../../src/kube/workloads/family.js";
+import type { Member } from "../../src/rule-kit/members.js";
 import { denialOf } from "./network-policy.js";
 import { NETWORK_POLICY } from "./selecting.js";
 import { namesOf, sourcesOf, type Selection } from "./selection.js";

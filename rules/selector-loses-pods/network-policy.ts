@@ -1,10 +1,10 @@
-import type { Member } from "../../src/engine/census.js";
-import type { Violation } from "../../src/engine/rule.js";
-import { oncePer } from "../../src/kube/collections.js";
-import { get, getList, getObject, getStrings, type Path } from "../../src/kube/json.js";
+import type { Violation } from "../../src/api/rule.js";
+import { oncePer } from "../../src/base/collections.js";
+import { get, getList, getObject, getStrings, type Path } from "../../src/base/json.js";
+import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
+import { formatSelector, matches, parseSelector, type Selector } from "../../src/kube/labels/selector.js";
 import { describe, type KubeObject } from "../../src/kube/object.js";
-import { SelectorIndex } from "../../src/kube/selector-index.js";
-import { formatSelector, matches, parseSelector, type Selector } from "../../src/kube/selector.js";
+import type { Member } from "../../src/rule-kit/members.js";
 import { NETWORK_POLICY } from "./selecting.js";
 import { namesOf, type Selection } from "./selection.js";
 

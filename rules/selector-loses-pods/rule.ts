@@ -1,11 +1,11 @@
-import { goesAnyway } from "../../src/engine/indirect-deletion.js";
-import { demandAll } from "../../src/engine/pending.js";
-import { defineRule, type Change, type Context, type Violation } from "../../src/engine/rule.js";
-import { worstFirst } from "../../src/engine/severity.js";
-import { MACHINE_HEALTH_CHECK } from "../../src/kube/cluster-api.js";
-import { append } from "../../src/kube/collections.js";
-import { MACHINES, PODS, type Family } from "../../src/kube/family.js";
+import { defineRule, type Change, type Context, type Violation } from "../../src/api/rule.js";
+import { worstFirst } from "../../src/api/severity.js";
+import { append } from "../../src/base/collections.js";
+import { demandAll } from "../../src/base/pending.js";
 import { keyOf, type KubeObject } from "../../src/kube/object.js";
+import { MACHINE_HEALTH_CHECK } from "../../src/kube/operators/cluster-api.js";
+import { MACHINES, PODS, type Family } from "../../src/kube/workloads/family.js";
+import { goesAnyway } from "../../src/rule-kit/indirect-deletion.js";
 import { lostMachines } from "./health-check.js";
 import { lossOf, standingLoss } from "./loss.js";
 import { lostPeer } from "./network-policy.js";

@@ -1,9 +1,9 @@
-import { CLUSTER_NAME_LABEL, MACHINE_HEALTH_CHECK } from "../../src/kube/cluster-api.js";
-import { budgetSelector, DISRUPTION_BUDGET } from "../../src/kube/disruption-budget.js";
-import { MACHINES, PODS, type Family } from "../../src/kube/family.js";
-import { getObject, getString, type Path } from "../../src/kube/json.js";
+import { getObject, getString, type Path } from "../../src/base/json.js";
+import { parseSelector, selectorFromLabels, type Selector } from "../../src/kube/labels/selector.js";
 import type { GroupKind, KubeObject } from "../../src/kube/object.js";
-import { parseSelector, selectorFromLabels, type Selector } from "../../src/kube/selector.js";
+import { CLUSTER_NAME_LABEL, MACHINE_HEALTH_CHECK } from "../../src/kube/operators/cluster-api.js";
+import { budgetSelector, DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
+import { MACHINES, PODS, type Family } from "../../src/kube/workloads/family.js";
 
 export const NETWORK_POLICY = "NetworkPolicy.networking.k8s.io";
 

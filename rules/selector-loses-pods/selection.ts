@@ -1,11 +1,11 @@
-import { censusOf, newOperands, type Census, type Member } from "../../src/engine/census.js";
-import type { Context, Fact, Violation } from "../../src/engine/rule.js";
-import { unique } from "../../src/kube/collections.js";
-import { equal, get, type Path } from "../../src/kube/json.js";
+import type { Context, Fact, Violation } from "../../src/api/rule.js";
+import { unique } from "../../src/base/collections.js";
+import { equal, get, type Path } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { formatSelector, holds, type Selector } from "../../src/kube/labels/selector.js";
 import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
-import { formatSelector, holds, type Selector } from "../../src/kube/selector.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
+import { censusOf, newOperands, type Census, type Member } from "../../src/rule-kit/members.js";
 import { isInReach, type Selecting } from "./selecting.js";
 
 const MAX_EVIDENCE = 3;

@@ -1,8 +1,8 @@
-import { CLUSTER_NAME_LABEL } from "../../src/kube/cluster-api.js";
-import { getObject, getString, type JsonObject } from "../../src/kube/json.js";
-import { nameLabelOf } from "../../src/kube/machine-template.js";
+import { getObject, getString, type JsonObject } from "../../src/base/json.js";
+import { holds, parseSelector, type Selector } from "../../src/kube/labels/selector.js";
 import { labelsOf, type KubeObject } from "../../src/kube/object.js";
-import { holds, parseSelector, type Selector } from "../../src/kube/selector.js";
+import { CLUSTER_NAME_LABEL } from "../../src/kube/operators/cluster-api.js";
+import { nameLabelOf } from "../../src/kube/operators/machine-template.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 
 export const SELECTOR = "spec.selector";

@@ -1,13 +1,18 @@
-import type { Change, Context, Violation } from "../../src/engine/rule.js";
-import { DEPLOYMENT_NAME_LABEL, MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET } from "../../src/kube/cluster-api.js";
-import { oncePer } from "../../src/kube/collections.js";
-import { get } from "../../src/kube/json.js";
-import { LabelIndex } from "../../src/kube/label-index.js";
+import type { Change, Context, Violation } from "../../src/api/rule.js";
+import { oncePer } from "../../src/base/collections.js";
+import { get } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { LabelIndex } from "../../src/kube/labels/label-index.js";
+import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
+import { matches } from "../../src/kube/labels/selector.js";
 import { valueOf } from "../../src/kube/lookup.js";
 import { controllerOf, describe, kindOf, label, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
-import { SelectorIndex } from "../../src/kube/selector-index.js";
-import { matches } from "../../src/kube/selector.js";
+import {
+  DEPLOYMENT_NAME_LABEL,
+  MACHINE,
+  MACHINE_DEPLOYMENT,
+  MACHINE_SET,
+} from "../../src/kube/operators/cluster-api.js";
 import { admitted, admittedLabels, SELECTOR } from "./admitted.js";
 
 const names = (objects: KubeObject[]): string =>

@@ -1,5 +1,11 @@
-import { machinesOf } from "../../src/engine/machines.js";
-import type { Change, Context } from "../../src/engine/rule.js";
+import type { Change, Context } from "../../src/api/rule.js";
+import { finderBy, oncePer } from "../../src/base/collections.js";
+import { get, getString, type JsonObject } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { LabelIndex } from "../../src/kube/labels/label-index.js";
+import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
+import { parseSelector, type Selector } from "../../src/kube/labels/selector.js";
+import { controllerOf, describe, keyOf, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   CLUSTER_NAME_LABEL,
   clusterNameOf,
@@ -8,16 +14,10 @@ import {
   MACHINE_DEPLOYMENT,
   MACHINE_HEALTH_CHECK,
   MACHINE_SET,
-} from "../../src/kube/cluster-api.js";
-import { finderBy, oncePer } from "../../src/kube/collections.js";
-import { get, getString, type JsonObject } from "../../src/kube/json.js";
-import { LabelIndex } from "../../src/kube/label-index.js";
-import { machineLabelsOf, templateLabelsPath } from "../../src/kube/machine-template.js";
-import { controllerOf, describe, keyOf, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
-import { SelectorIndex } from "../../src/kube/selector-index.js";
-import { parseSelector, type Selector } from "../../src/kube/selector.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { machineLabelsOf, templateLabelsPath } from "../../src/kube/operators/machine-template.js";
 import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
+import { machinesOf } from "../../src/rule-kit/machines.js";
 import { missedBy, SELECTOR } from "./admitted.js";
 
 /** A live Machine, or an owner in place of Machines that cannot be seen. */

@@ -1,14 +1,14 @@
-import { defineRule, type Change, type Context } from "../../src/engine/rule.js";
+import { defineRule, type Change, type Context } from "../../src/api/rule.js";
+import { get } from "../../src/base/json.js";
+import { controllerOf, describeRef, type KubeObject } from "../../src/kube/object.js";
 import {
   KUBEADM_CONTROL_PLANE,
   MACHINE,
   MACHINE_DEPLOYMENT,
   MACHINE_HEALTH_CHECK,
   MACHINE_SET,
-} from "../../src/kube/cluster-api.js";
-import { DEPLOYMENT } from "../../src/kube/controllers.js";
-import { get } from "../../src/kube/json.js";
-import { controllerOf, describeRef, type KubeObject } from "../../src/kube/object.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
 import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
 import { SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
 import { checkExposure, checkReach } from "./adoption.js";

@@ -1,14 +1,14 @@
-import { installed, versionFact } from "../../src/engine/installed.js";
-import { controlledBy, machinesOf } from "../../src/engine/machines.js";
-import type { Change, Context, Fact, Violation } from "../../src/engine/rule.js";
-import { MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET } from "../../src/kube/cluster-api.js";
-import { groupBy, unique } from "../../src/kube/collections.js";
-import { predates, type Controller } from "../../src/kube/controllers.js";
-import { get } from "../../src/kube/json.js";
-import { machineLabelsOf, nameLabelOf, rollingEdits } from "../../src/kube/machine-template.js";
+import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
+import { groupBy, unique } from "../../src/base/collections.js";
+import { get } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { formatSelector, type Selector } from "../../src/kube/labels/selector.js";
 import { controllerOf, describe, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
-import { formatSelector, type Selector } from "../../src/kube/selector.js";
+import { MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET } from "../../src/kube/operators/cluster-api.js";
+import { predates, type Controller } from "../../src/kube/operators/controllers.js";
+import { machineLabelsOf, nameLabelOf, rollingEdits } from "../../src/kube/operators/machine-template.js";
+import { installed, versionFact } from "../../src/rule-kit/installed.js";
+import { controlledBy, machinesOf } from "../../src/rule-kit/machines.js";
 import { admitted, admittedLabels, missedBy, SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
 
 /** A live Machine that the selector misses or, where Machines cannot be seen, the template that they came from. */

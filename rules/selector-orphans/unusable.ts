@@ -1,9 +1,9 @@
-import type { Change, Violation } from "../../src/engine/rule.js";
-import { DEPLOYMENT_NAME_LABEL, MACHINE_DEPLOYMENT, SET_NAME_LABEL } from "../../src/kube/cluster-api.js";
-import { getList, getString, itemsAt } from "../../src/kube/json.js";
-import { nameAsLabel } from "../../src/kube/machine-template.js";
+import type { Change, Violation } from "../../src/api/rule.js";
+import { getList, getString, itemsAt } from "../../src/base/json.js";
+import { formatSelector } from "../../src/kube/labels/selector.js";
 import { describe, kindOf, label, type KubeObject } from "../../src/kube/object.js";
-import { formatSelector } from "../../src/kube/selector.js";
+import { DEPLOYMENT_NAME_LABEL, MACHINE_DEPLOYMENT, SET_NAME_LABEL } from "../../src/kube/operators/cluster-api.js";
+import { nameAsLabel } from "../../src/kube/operators/machine-template.js";
 import { isUnresolved } from "../../src/kube/unresolved.js";
 import { admitted, missedBy, SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
 

@@ -1,4 +1,4 @@
-import { defineRule } from "../../src/engine/rule.js";
+import { defineRule } from "../../src/api/rule.js";
 
 export default defineRule({
   id: "unreadable-manifest",

@@ -1,6 +1,6 @@
-import { defineRule } from "../../src/engine/rule.js";
-import { CLUSTER_CLASS, WORKER_KINDS } from "../../src/kube/cluster-api.js";
-import { DEPLOYMENT } from "../../src/kube/controllers.js";
+import { defineRule } from "../../src/api/rule.js";
+import { CLUSTER_CLASS, WORKER_KINDS } from "../../src/kube/operators/cluster-api.js";
+import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
 import { checkStep, CONTROL_PLANES } from "./steps.js";
 import { checkLeftBehind, checkWorker } from "./workers.js";
 

@@ -1,10 +1,15 @@
-import { installed, versionFact } from "../../src/engine/installed.js";
-import type { Change, Context, Fact, Violation } from "../../src/engine/rule.js";
-import { AWS_MANAGED_CONTROL_PLANE, classOf, CLUSTER, KUBEADM_CONTROL_PLANE } from "../../src/kube/cluster-api.js";
-import { predates } from "../../src/kube/controllers.js";
-import { get, getString, getStrings } from "../../src/kube/json.js";
+import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
+import { get, getString, getStrings } from "../../src/base/json.js";
 import { annotation, describe, describeRef, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+import {
+  AWS_MANAGED_CONTROL_PLANE,
+  classOf,
+  CLUSTER,
+  KUBEADM_CONTROL_PLANE,
+} from "../../src/kube/operators/cluster-api.js";
+import { predates } from "../../src/kube/operators/controllers.js";
 import { formatVersion, isOlder, parseVersion, type Version } from "../../src/kube/version.js";
+import { installed, versionFact } from "../../src/rule-kit/installed.js";
 
 interface ControlPlane {
   path: string;

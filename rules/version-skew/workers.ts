@@ -1,5 +1,9 @@
-import { installed, versionFact } from "../../src/engine/installed.js";
-import type { Change, Context, Fact } from "../../src/engine/rule.js";
+import type { Change, Context, Fact } from "../../src/api/rule.js";
+import { finderBy, groupBy } from "../../src/base/collections.js";
+import { get } from "../../src/base/json.js";
+import { listOf } from "../../src/base/prose.js";
+import { valueOf } from "../../src/kube/lookup.js";
+import { controllerOf, describe, keyOf, label, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   CLUSTER,
   clusterNameOf,
@@ -7,14 +11,10 @@ import {
   MACHINE_DEPLOYMENT,
   referenceAt,
   WORKER_KINDS,
-} from "../../src/kube/cluster-api.js";
-import { finderBy, groupBy } from "../../src/kube/collections.js";
-import { predates } from "../../src/kube/controllers.js";
-import { get } from "../../src/kube/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { controllerOf, describe, keyOf, label, refOf, type KubeObject } from "../../src/kube/object.js";
-import { listOf } from "../../src/kube/prose.js";
+} from "../../src/kube/operators/cluster-api.js";
+import { predates } from "../../src/kube/operators/controllers.js";
 import { formatVersion, parseVersion } from "../../src/kube/version.js";
+import { installed, versionFact } from "../../src/rule-kit/installed.js";
 import { CONTROL_PLANES } from "./steps.js";
 
 const VERSION = "spec.template.spec.version";

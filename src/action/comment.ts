@@ -1,5 +1,5 @@
-import type { Report } from "../engine/report.js";
-import { getNumber, getObjects, getString, type Json, type JsonObject } from "../kube/json.js";
+import type { Report } from "../api/report.js";
+import { getNumber, getObjects, getString, type Json, type JsonObject } from "../base/json.js";
 import { toMarkdown, type MarkdownOptions } from "../report/markdown.js";
 import { newlySuppressed } from "../report/wording.js";
 

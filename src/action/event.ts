@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { get, getNumber, getObject, getString, type Json, type JsonObject } from "../kube/json.js";
+import { get, getNumber, getObject, getString, type Json, type JsonObject } from "../base/json.js";
 
 export interface PullRequest {
   number: number | undefined;

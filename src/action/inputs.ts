@@ -1,10 +1,10 @@
-import { getInput } from "@actions/core";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { digest } from "../digest.js";
-import { FAIL_ON, type FailOn } from "../engine/summary.js";
-import { RunError } from "../errors.js";
-import type { LintOptions } from "../options.js";
+import { getInput } from "@actions/core";
+import { digest } from "../base/digest.js";
+import { RunError } from "../base/errors.js";
+import type { LintOptions } from "../run/options.js";
+import { FAIL_ON, type FailOn } from "../run/summary.js";
 
 export interface Inputs {
   /** All but the revisions and the kubeconfig. */

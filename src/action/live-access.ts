@@ -1,10 +1,10 @@
-import { setSecret } from "@actions/core";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { RunError } from "../errors.js";
-import { getObjects, type Json } from "../kube/json.js";
+import { setSecret } from "@actions/core";
+import { RunError } from "../base/errors.js";
+import { getObjects, type Json } from "../base/json.js";
 import { parseDocuments } from "../manifest/documents.js";
-import type { LiveOptions } from "../options.js";
+import type { LiveOptions } from "../run/options.js";
 import type { Inputs } from "./inputs.js";
 
 const CREDENTIAL_KEYS = /token|secret|password|key-data|access_key/i;

@@ -1,9 +1,9 @@
-import { endGroup, info, setOutput, startGroup, summary, warning } from "@actions/core";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Report } from "../engine/report.js";
-import { messageOf } from "../errors.js";
+import { endGroup, info, setOutput, startGroup, summary, warning } from "@actions/core";
+import type { Report } from "../api/report.js";
+import { messageOf } from "../base/errors.js";
 import { toGithub } from "../report/github.js";
 import { toMarkdown, type MarkdownOptions } from "../report/markdown.js";
 import { visible } from "../report/plain.js";

@@ -1,5 +1,5 @@
-import { RunError } from "../errors.js";
-import { get, getString } from "../kube/json.js";
+import { RunError } from "../base/errors.js";
+import { get, getString } from "../base/json.js";
 import type { Clone } from "./clone.js";
 import { commitAt, type PullRequest, type WorkflowEvent } from "./event.js";
 

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { count } from "../kube/prose.js";
+import { count } from "../base/prose.js";
 import { visible } from "../report/plain.js";
 import { optionsOf, type Flags } from "./flag-values.js";
 import { addLiveFlags, addSelectionFlags, nonEmpty } from "./flags.js";
@@ -9,12 +9,12 @@ import { withProgress } from "./terminal.js";
 const shown = (file: string): string => visible(relative(process.cwd(), file));
 
 async function init(): Promise<void> {
-  const { initConfig } = await import("../config/init.js");
+  const { initConfig } = await import("../commands/init.js");
   process.stdout.write(`Wrote ${shown(await initConfig(process.cwd()))}\n`);
 }
 
 async function baseline({ output, prune, ...flags }: Flags & { output?: string; prune?: boolean }): Promise<void> {
-  const { writeBaseline } = await import("../config/write-baseline.js");
+  const { writeBaseline } = await import("../commands/write-baseline.js");
   const { file, total, added, dropped } = await withProgress((onProgress) =>
     writeBaseline({ ...optionsOf(flags), onProgress }, { output, prune }),
   );

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, RunError } from "../errors.js";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
 import { visible } from "../report/plain.js";
 
 function explain(error: unknown): string {

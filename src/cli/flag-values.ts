@@ -1,4 +1,4 @@
-import type { LintOptions } from "../options.js";
+import type { LintOptions } from "../run/options.js";
 
 /** What the shared flags parse to. */
 export interface Flags extends Omit<LintOptions, "ruleModules" | "paths" | "input"> {

@@ -1,11 +1,11 @@
-import type { Command } from "commander";
 import { statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { codeOf, messageOf, RunError } from "../errors.js";
-import { count } from "../kube/prose.js";
-import type { RbacFlags } from "../live/rbac.js";
-import type { SnapshotFlags } from "../live/take-snapshot.js";
+import type { Command } from "commander";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
+import { count } from "../base/prose.js";
+import type { RbacFlags } from "../commands/rbac.js";
+import type { SnapshotFlags } from "../commands/take-snapshot.js";
 import { visible } from "../report/plain.js";
 import { optionsOf, type Flags } from "./flag-values.js";
 import { addConfigFlags, nonEmpty, repeatable, seconds } from "./flags.js";
@@ -29,7 +29,7 @@ async function save(file: string, text: string): Promise<void> {
 
 async function snapshot(folder: string | undefined, flags: Flags & SnapshotFlags & { output?: string }): Promise<void> {
   const [{ takeSnapshot }, { formatSnapshot }] = await Promise.all([
-    import("../live/take-snapshot.js"),
+    import("../commands/take-snapshot.js"),
     import("../live/snapshot-format.js"),
   ]);
   const options = optionsOf(flags, folder === undefined ? [] : [folder]);
@@ -44,7 +44,7 @@ async function snapshot(folder: string | undefined, flags: Flags & SnapshotFlags
 }
 
 async function rbac(folder: string | undefined, flags: Flags & RbacFlags): Promise<void> {
-  const { rbacManifests } = await import("../live/rbac.js");
+  const { rbacManifests } = await import("../commands/rbac.js");
   process.stdout.write(await rbacManifests(optionsOf(flags, folder === undefined ? [] : [folder]), flags));
 }
 

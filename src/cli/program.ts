@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { RunError } from "../errors.js";
-import { packageVersion } from "../package-root.js";
+import { RunError } from "../base/errors.js";
+import { packageVersion } from "../base/package-root.js";
 import { registerLintCommand } from "./lint-command.js";
 
 const NEEDS_SUBCOMMANDS = /^(snapshot|rules|explain|targets|rbac|test|baseline|init|-h|--help)$/;

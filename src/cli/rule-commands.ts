@@ -1,20 +1,20 @@
 import { Option, type Command } from "commander";
+import { RunError } from "../base/errors.js";
+import { count } from "../base/prose.js";
 import type { Config } from "../config/config.js";
-import { RunError } from "../errors.js";
-import { count } from "../kube/prose.js";
 import { safeJson, visible, visibleLines } from "../report/plain.js";
 import { optionsOf, type Flags } from "./flag-values.js";
 import { addConfigFlags } from "./flags.js";
 
 async function configOf(flags: Flags): Promise<Config> {
-  const { currentConfig } = await import("../config/current.js");
+  const { currentConfig } = await import("../commands/current-config.js");
   return currentConfig(optionsOf(flags));
 }
 
 const print = (lines: string[]): void => void process.stdout.write(`${lines.join("\n")}\n`);
 
 async function listRules({ format, ...flags }: Flags & { format: "text" | "json" }): Promise<void> {
-  const [config, { describeRules }] = await Promise.all([configOf(flags), import("../config/rule-pages.js")]);
+  const [config, { describeRules }] = await Promise.all([configOf(flags), import("../commands/rule-pages.js")]);
   const rules = describeRules(config);
   if (format === "json") return void process.stdout.write(safeJson({ version: 1, rules }));
   const width = Math.max(...rules.map(({ id }) => id.length)) + 2;
@@ -24,14 +24,14 @@ async function listRules({ format, ...flags }: Flags & { format: "text" | "json"
 }
 
 async function explain(id: string, flags: Flags): Promise<void> {
-  const { pageFor } = await import("../config/rule-pages.js");
+  const { pageFor } = await import("../commands/rule-pages.js");
   print(visibleLines(await pageFor(id, async () => (await configOf(flags)).knownRules)));
 }
 
 async function test(folders: string[], { allowRemote, ...flags }: Flags): Promise<void> {
   const [{ findFixtures, runFixture }, { rulesUnderTest }] = await Promise.all([
-    import("../testing/fixtures.js"),
-    import("../config/current.js"),
+    import("../commands/test/fixtures.js"),
+    import("../commands/current-config.js"),
   ]);
   const cases = folders.flatMap((folder) => {
     const found = findFixtures(folder);

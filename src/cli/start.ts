@@ -1,4 +1,4 @@
-import { codeOf } from "../errors.js";
+import { codeOf } from "../base/errors.js";
 import { reportError } from "./errors.js";
 import { readHookFlags } from "./hook-flags.js";
 import { runLint } from "./lint-run.js";

@@ -11,7 +11,7 @@ export function registerTargetsCommand(program: Command): void {
     .addOption(new Option("--format <FORMAT>", "the list's format").choices(["text", "json"]).default("text"));
   addSelectionFlags(command).action(async (paths: string[], flags: Flags & { format: string }) => {
     const [{ listTargets }, { targetsAsJson, targetsAsText }] = await Promise.all([
-      import("../engine/list-targets.js"),
+      import("../commands/list-targets.js"),
       import("../report/targets.js"),
     ]);
     const targets = await withProgress((onProgress) => listTargets({ ...optionsOf(flags, paths), onProgress }));

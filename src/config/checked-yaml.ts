@@ -1,9 +1,9 @@
 import { Ajv, type DefinedError, type SchemaObject } from "ajv";
 import { LineCounter, parseAllDocuments } from "yaml";
-import { messageOf, RunError } from "../errors.js";
-import { formatPath, pathOfPointer, type Json, type Path } from "../kube/json.js";
+import { messageOf, RunError } from "../base/errors.js";
+import { nearestHint } from "../base/hints.js";
+import { formatPath, pathOfPointer, type Json, type Path } from "../base/json.js";
 import { Positions } from "../manifest/positions.js";
-import { nearestHint } from "./hints.js";
 
 /** A YAML document of ours that agrees with its schema. */
 export interface Checked<T> {

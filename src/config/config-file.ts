@@ -1,5 +1,5 @@
-import type { Severity } from "../engine/rule.js";
-import type { JsonObject } from "../kube/json.js";
+import type { Severity } from "../api/rule.js";
+import type { JsonObject } from "../base/json.js";
 import type { TargetConfig } from "./config.js";
 
 // The shape that schemas/config.schema.json describes. A key with nothing under it is null.

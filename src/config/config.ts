@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { builtInRules } from "../../rules/index.js";
-import type { Lazy } from "../engine/pending.js";
-import type { Rule } from "../engine/rule.js";
-import type { ActiveRule } from "../engine/run-rules.js";
-import { RunError } from "../errors.js";
+import type { Rule } from "../api/rule.js";
+import { RunError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
+import type { Lazy } from "../base/pending.js";
+import type { ActiveRule } from "../check/run-rules.js";
 import { workingDirectory } from "../git/compare.js";
 import type { Revisions } from "../git/comparison.js";
-import type { Json } from "../kube/json.js";
-import type { LintOptions } from "../options.js";
 import type { Side } from "../render/unit.js";
+import type { LintOptions } from "../run/options.js";
+import type { Entry } from "../suppress/entry.js";
 import { CONFIG_FILE, CONFIG_FILES, inRepository, isInEither, namedByCaller, type OwnFile } from "./own-files.js";
 import { defaultSettings, type Settings } from "./settings.js";
-import type { Entry } from "./suppression/entry.js";
 
 export interface TargetConfig {
   name: string;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { codeOf, messageOf, RunError } from "../errors.js";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
 import { pathInside, type Revisions } from "../git/comparison.js";
 import type { Tree } from "../git/tree.js";
 import { decode } from "../manifest/decode.js";

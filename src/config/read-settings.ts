@@ -1,20 +1,20 @@
 import configSchema from "../../schemas/config.schema.json" with { type: "json" };
-import { lazy } from "../engine/pending.js";
-import type { Rule } from "../engine/rule.js";
+import type { Rule } from "../api/rule.js";
+import { unique } from "../base/collections.js";
+import { matchesPaths } from "../base/globs.js";
+import type { Path } from "../base/json.js";
+import { isWithin, parentOf, resolveInside } from "../base/paths.js";
+import { lazy } from "../base/pending.js";
 import type { Revisions } from "../git/comparison.js";
-import { isWithin, parentOf, resolveInside } from "../git/paths.js";
-import { unique } from "../kube/collections.js";
-import type { Path } from "../kube/json.js";
 import type { Side } from "../render/unit.js";
+import { entriesOf } from "../suppress/entry.js";
 import { readDocument, type Checked } from "./checked-yaml.js";
 import type { ConfigFile } from "./config-file.js";
 import type { TargetConfig } from "./config.js";
-import { matchesPaths } from "./globs.js";
 import { isInEither } from "./own-files.js";
 import { activeRules } from "./rule-settings.js";
 import { readSchemaFiles } from "./schema-files.js";
 import { defaultSettings, type Settings } from "./settings.js";
-import { entriesOf } from "./suppression/entry.js";
 
 interface Source {
   name: string;

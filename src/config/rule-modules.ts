@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Rule, Violation } from "../engine/rule.js";
-import { messageOf, RunError } from "../errors.js";
+import type { Rule, Violation } from "../api/rule.js";
+import { messageOf, RunError } from "../base/errors.js";
 import { workingDirectory } from "../git/compare.js";
-import type { LintOptions } from "../options.js";
+import type { LintOptions } from "../run/options.js";
 import { kindMistake } from "./kind-names.js";
 
 const RULE_ID = /^([a-z0-9]+(-[a-z0-9]+)*\/)?[a-z0-9]+(-[a-z0-9]+)*$/;

@@ -1,9 +1,9 @@
-import type { Rule, RuleOption } from "../engine/rule.js";
-import type { ActiveRule } from "../engine/run-rules.js";
-import type { Json } from "../kube/json.js";
+import type { Rule, RuleOption } from "../api/rule.js";
+import { nearestHint, unknownRule } from "../base/hints.js";
+import type { Json } from "../base/json.js";
+import type { ActiveRule } from "../check/run-rules.js";
 import type { Checked } from "./checked-yaml.js";
 import type { ConfigFile } from "./config-file.js";
-import { nearestHint, unknownRule } from "./hints.js";
 import { defaultOptions } from "./settings.js";
 
 function typeOf(value: Json | RuleOption["default"] | undefined): string {

@@ -1,7 +1,7 @@
-import { RunError } from "../errors.js";
+import { unique } from "../base/collections.js";
+import { RunError } from "../base/errors.js";
+import type { Json } from "../base/json.js";
 import type { Tree } from "../git/tree.js";
-import { unique } from "../kube/collections.js";
-import type { Json } from "../kube/json.js";
 import { parseDocuments } from "../manifest/documents.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import { readFromTree } from "./own-files.js";

@@ -1,6 +1,6 @@
-import { lazy } from "../engine/pending.js";
-import type { Rule } from "../engine/rule.js";
-import type { JsonObject } from "../kube/json.js";
+import type { Rule } from "../api/rule.js";
+import type { JsonObject } from "../base/json.js";
+import { lazy } from "../base/pending.js";
 import type { Config } from "./config.js";
 import { BASELINE_FILE, CONFIG_FILES } from "./own-files.js";
 

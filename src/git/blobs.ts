@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { codeOf, messageOf, RunError } from "../errors.js";
-import { getOrAdd, unique } from "../kube/collections.js";
+import { getOrAdd, unique } from "../base/collections.js";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import { LIMITS } from "../manifest/limits.js";
 import { gitBatch, gitBatchAlongside } from "./batch.js";

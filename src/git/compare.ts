@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { RunError } from "../errors.js";
-import type { GitOptions } from "../options.js";
+import { RunError } from "../base/errors.js";
+import type { GitOptions } from "../run/options.js";
 import type { Comparison } from "./comparison.js";
 import { compareInRepository, compareStaged, findRepository } from "./repository.js";
 

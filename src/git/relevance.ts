@@ -1,7 +1,7 @@
 // Tells, from names alone, a change that cannot alter any object. Nothing else is loaded for such a change.
+import { ancestorsOf, childOf, nameOf, parentOf } from "../base/paths.js";
 import { CHART_FILE, isDeclarationPath, isOpaqueName, KUSTOMIZATION_NAMES } from "../manifest/file-names.js";
 import { NO_FILE, type Changed } from "./changes.js";
-import { ancestorsOf, childOf, nameOf, parentOf } from "./paths.js";
 import { git, tryGit } from "./run.js";
 
 const ORDINARY_FILE = /^(100...|000000)$/;

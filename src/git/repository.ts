@@ -1,5 +1,5 @@
-import { RunError } from "../errors.js";
-import type { GitOptions } from "../options.js";
+import { RunError } from "../base/errors.js";
+import type { GitOptions } from "../run/options.js";
 import { findBase } from "./base-commit.js";
 import { listChanges, stagedChanges, type Changed } from "./changes.js";
 import { revisionsOf, scopeOf, type Comparison, type Revisions } from "./comparison.js";

@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from "node:child_process";
-import { codeOf, RunError } from "../errors.js";
+import { codeOf, RunError } from "../base/errors.js";
 
 export interface GitResult {
   ok: boolean;

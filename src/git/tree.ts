@@ -1,10 +1,10 @@
-import { Pending } from "../engine/pending.js";
-import { oncePer } from "../kube/collections.js";
+import { oncePer } from "../base/collections.js";
+import { ancestorsOf, isWithin, parentOf, resolveInside } from "../base/paths.js";
+import { Pending } from "../base/pending.js";
 import { decode } from "../manifest/decode.js";
 import { isDeclarationPath } from "../manifest/file-names.js";
 import { LONG_TEXT } from "../manifest/limits.js";
 import { LINK_MODE, SUBMODULE_MODE, TOO_LARGE, type Blobs, type Entry } from "./blobs.js";
-import { ancestorsOf, isWithin, parentOf, resolveInside } from "./paths.js";
 
 const MAX_LINK_HOPS = 8;
 const MAX_LINKED_FILES = 200_000;

@@ -1,4 +1,4 @@
-import { get, getString, type JsonObject } from "./json.js";
+import { get, getString, type JsonObject } from "../base/json.js";
 import type { KubeObject } from "./object.js";
 
 /** Undefined for the cluster that Argo CD itself runs in. */

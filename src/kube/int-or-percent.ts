@@ -1,4 +1,4 @@
-import type { Json } from "./json.js";
+import type { Json } from "../base/json.js";
 
 /** A count, or a percentage of `total`. Undefined for anything else, such as an unresolved variable. */
 export function scaledValue(value: Json | undefined, total: number, round: "up" | "down"): number | undefined {

@@ -1,4 +1,4 @@
-import { finderBy } from "./collections.js";
+import { finderBy } from "../base/collections.js";
 import { kindDefinedBy, type KubeObject } from "./object.js";
 
 /** Where a fact came from. `after` marks a prediction that merges Git with live state. */

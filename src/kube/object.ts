@@ -1,4 +1,4 @@
-import { get, getObject, getObjects, getString, isObject, type JsonObject } from "./json.js";
+import { get, getObject, getObjects, getString, isObject, type JsonObject } from "../base/json.js";
 
 export interface KubeObject extends JsonObject {
   apiVersion: string;

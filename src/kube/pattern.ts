@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import { getOrAdd } from "./collections.js";
+import { getOrAdd } from "../base/collections.js";
 
 const compiled = new Map<string, RE2JS | undefined>();
 

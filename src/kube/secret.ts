@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isObject, type Json, type JsonObject } from "./json.js";
+import { isObject, type Json, type JsonObject } from "../base/json.js";
 import type { KubeObject } from "./object.js";
 import { isUnresolved } from "./unresolved.js";
 

@@ -1,4 +1,4 @@
-import type { Json } from "./json.js";
+import type { Json } from "../base/json.js";
 
 // A Flux or shell variable, a Go template, an Argo CD Vault placeholder, or SOPS ciphertext.
 const PLACEHOLDER = /\$\{[^}]+\}|\{\{.*?\}\}|<path:[^>]+>|^ENC\[.*/;

@@ -1,5 +1,5 @@
-import { append, getOrAdd, unique } from "../kube/collections.js";
-import { getObjects, getString, getStrings, type JsonObject } from "../kube/json.js";
+import { append, getOrAdd, unique } from "../base/collections.js";
+import { getObjects, getString, getStrings, type JsonObject } from "../base/json.js";
 import { groupKind, groupOf, isKubeObject, type GroupKind, type KubeObject } from "../kube/object.js";
 import type { Connection } from "./connection.js";
 import { CLUSTER_WIDE } from "./unknowns.js";

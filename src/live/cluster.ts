@@ -1,6 +1,6 @@
-import { lazy, type Lazy } from "../engine/pending.js";
-import { getOrAdd } from "../kube/collections.js";
-import type { JsonObject } from "../kube/json.js";
+import { getOrAdd } from "../base/collections.js";
+import type { JsonObject } from "../base/json.js";
+import { lazy, type Lazy } from "../base/pending.js";
 import { ABSENT, found, type Listing, type Lookup } from "../kube/lookup.js";
 import { splitKind, type GroupKind, type Ref } from "../kube/object.js";
 import { FORBIDDEN, type Api, type Kinds, type Resource } from "./api.js";

@@ -1,5 +1,5 @@
-import { Pending } from "../engine/pending.js";
-import { getOrAdd } from "../kube/collections.js";
+import { getOrAdd } from "../base/collections.js";
+import { Pending } from "../base/pending.js";
 import type { KubeObject } from "../kube/object.js";
 import { FORBIDDEN, isPathSegment, type Api, type Resource } from "./api.js";
 import { ObjectIndex } from "./object-index.js";

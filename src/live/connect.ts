@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { RunError } from "../errors.js";
-import type { LintOptions } from "../options.js";
+import { RunError } from "../base/errors.js";
+import type { LintOptions } from "../run/options.js";
 import { Api } from "./api.js";
 import { Cluster } from "./cluster.js";
 import { Connection } from "./connection.js";

@@ -5,9 +5,9 @@ import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import pLimit from "p-limit";
-import { codeOf, messageOf, RunError } from "../errors.js";
-import { getString, isObject, type JsonObject } from "../kube/json.js";
-import { packageVersion } from "../package-root.js";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
+import { getString, isObject, type JsonObject } from "../base/json.js";
+import { packageVersion } from "../base/package-root.js";
 import { logIn, type Credentials } from "./credentials.js";
 import type { ClusterContext } from "./kubeconfig.js";
 

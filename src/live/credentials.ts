@@ -3,8 +3,8 @@ import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { readFile } from "node:fs/promises";
 import type { Agent } from "node:http";
 import type { RequestOptions } from "node:https";
-import { messageOf, RunError } from "../errors.js";
-import { getObject, getString, getStrings, type JsonObject } from "../kube/json.js";
+import { messageOf, RunError } from "../base/errors.js";
+import { getObject, getString, getStrings, type JsonObject } from "../base/json.js";
 import { runExecPlugin } from "./exec-plugin.js";
 import type { ClusterContext } from "./kubeconfig.js";
 

@@ -1,5 +1,5 @@
-import { getOrAdd, groupBy } from "../kube/collections.js";
-import { getString } from "../kube/json.js";
+import { getOrAdd, groupBy } from "../base/collections.js";
+import { getString } from "../base/json.js";
 import { found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
 import { CRD, kindDefinedBy, kindOf, splitKind, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
 import { isClusterScoped } from "../kube/scope.js";

@@ -1,7 +1,7 @@
 // client-node can run these too, but with no time-out and without the KUBERNETES_EXEC_INFO that plugins rely on.
 import { execFile } from "node:child_process";
-import { RunError } from "../errors.js";
-import { getObject, getObjects, getString, getStrings, parseJson, type JsonObject } from "../kube/json.js";
+import { RunError } from "../base/errors.js";
+import { getObject, getObjects, getString, getStrings, parseJson, type JsonObject } from "../base/json.js";
 
 function environment(exec: JsonObject, cluster: JsonObject): NodeJS.ProcessEnv {
   const extension = getObjects(cluster, "extensions").find(({ name }) => name === "client.authentication.k8s.io/exec");

@@ -1,5 +1,5 @@
-import { RunError, messageOf } from "../errors.js";
-import type { JsonObject } from "../kube/json.js";
+import { messageOf, RunError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
 import type { KubeObject } from "../kube/object.js";
 import { objectsIn, parseObjects } from "../manifest/objects.js";
 import { Dump } from "./dump.js";

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { codeOf, RunError } from "../errors.js";
-import { getObject, getObjects, getString, isObject, type JsonObject } from "../kube/json.js";
-import { listOf } from "../kube/prose.js";
+import { codeOf, RunError } from "../base/errors.js";
+import { getObject, getObjects, getString, isObject, type JsonObject } from "../base/json.js";
+import { listOf } from "../base/prose.js";
 import { decode } from "../manifest/decode.js";
 import { parseDocuments } from "../manifest/documents.js";
-import type { LiveOptions } from "../options.js";
+import type { LiveOptions } from "../run/options.js";
 
 /** One context of a kubeconfig, with every path in it absolute. */
 export interface ClusterContext {

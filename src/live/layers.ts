@@ -1,5 +1,5 @@
-import { unique } from "../kube/collections.js";
-import type { JsonObject } from "../kube/json.js";
+import { unique } from "../base/collections.js";
+import type { JsonObject } from "../base/json.js";
 import type { Listing, Lookup, Unknown } from "../kube/lookup.js";
 import { keyOf, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
 import type { LiveSource } from "./source.js";

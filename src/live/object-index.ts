@@ -1,4 +1,4 @@
-import { groupBy } from "../kube/collections.js";
+import { groupBy } from "../base/collections.js";
 import { qualifiedName, type KubeObject } from "../kube/object.js";
 
 /** Objects of one kind. Of two with one name, the later wins. One with no namespace is found in every namespace. */

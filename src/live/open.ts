@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { codeOf, RunError } from "../base/errors.js";
+import { resolveInside } from "../base/paths.js";
 import type { TargetConfig } from "../config/config.js";
-import { codeOf, RunError } from "../errors.js";
 import type { Revisions } from "../git/comparison.js";
-import { resolveInside } from "../git/paths.js";
 import { decode } from "../manifest/decode.js";
 import { LIMITS } from "../manifest/limits.js";
-import type { LintOptions } from "../options.js";
+import type { LintOptions } from "../run/options.js";
 import { sourcesOf, type LiveFile } from "./files.js";
 import { Layers } from "./layers.js";
 import type { LiveSource } from "./source.js";

@@ -1,5 +1,5 @@
-import { compareText } from "../kube/collections.js";
-import { isObject, type Json, type JsonObject } from "../kube/json.js";
+import { compareText } from "../base/collections.js";
+import { isObject, type Json, type JsonObject } from "../base/json.js";
 import { keyOf, type KubeObject } from "../kube/object.js";
 import { FORBIDDEN, type Api, type Resource } from "./api.js";
 import { ServerFault } from "./connection.js";

@@ -1,7 +1,7 @@
 import { Ajv, type ValidateFunction } from "ajv";
 import schema from "../../schemas/snapshot.schema.json" with { type: "json" };
-import { RunError } from "../errors.js";
-import type { JsonObject } from "../kube/json.js";
+import { RunError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
 import type { GroupKind, KubeObject } from "../kube/object.js";
 
 export const SNAPSHOT_VERSION = 1;

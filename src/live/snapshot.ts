@@ -1,5 +1,5 @@
-import { getOrAdd } from "../kube/collections.js";
-import type { JsonObject } from "../kube/json.js";
+import { getOrAdd } from "../base/collections.js";
+import type { JsonObject } from "../base/json.js";
 import { ABSENT, found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
 import { groupOf, splitKind, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
 import { redactSecret } from "../kube/secret.js";

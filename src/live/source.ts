@@ -1,4 +1,4 @@
-import type { JsonObject } from "../kube/json.js";
+import type { JsonObject } from "../base/json.js";
 import type { Listing, Lookup } from "../kube/lookup.js";
 import type { GroupKind, Ref } from "../kube/object.js";
 

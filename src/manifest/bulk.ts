@@ -3,10 +3,10 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import type { Cache } from "../cache.js";
-import { digest } from "../digest.js";
-import { groupBy } from "../kube/collections.js";
-import { packageRoot } from "../package-root.js";
+import type { Cache } from "../base/cache.js";
+import { groupBy } from "../base/collections.js";
+import { digest } from "../base/digest.js";
+import { packageRoot } from "../base/package-root.js";
 import { parseObjects, type ParsedFile } from "./objects.js";
 
 const MAX_WORKERS = 7;

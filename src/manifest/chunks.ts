@@ -1,4 +1,4 @@
-import { groupBy } from "../kube/collections.js";
+import { groupBy } from "../base/collections.js";
 
 const HAS_CONTENT = /^[ \t]*[^\s#%]/m;
 

@@ -11,7 +11,7 @@ import {
   YAMLException,
   type ScalarTagDefinition,
 } from "js-yaml";
-import type { Json } from "../kube/json.js";
+import type { Json } from "../base/json.js";
 import { LIMITS, passedLimit } from "./limits.js";
 import { BOOLEAN_STARTS, NUMBER_STARTS, readBoolean, readNumber } from "./scalars.js";
 import { readSimple } from "./simple.js";

@@ -1,4 +1,4 @@
-import type { Json } from "../kube/json.js";
+import type { Json } from "../base/json.js";
 
 /** Far above real input: the largest CRD bundles are about 10 MiB, and nest about 40 deep. */
 export const LIMITS = { fileBytes: 64 * 1024 * 1024, depth: 200, expandedValues: 5_000_000 };

@@ -1,4 +1,4 @@
-import { getString, isObject, type Json, type JsonObject, type Path } from "../kube/json.js";
+import { getString, isObject, type Json, type JsonObject, type Path } from "../base/json.js";
 import { groupOf, isKubeObject, type KubeObject } from "../kube/object.js";
 import { isSecret, redactSecret } from "../kube/secret.js";
 import { parseDocuments, type Problem } from "./documents.js";

@@ -9,7 +9,7 @@ import {
   type Document,
   type Pair,
 } from "yaml";
-import type { Path } from "../kube/json.js";
+import type { Path } from "../base/json.js";
 import { splitDocuments, type Chunk } from "./chunks.js";
 
 /** Lines and columns count from 1. `endColumn` is the first column after the span, on the same line. */

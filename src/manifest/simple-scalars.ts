@@ -1,5 +1,5 @@
 // The values that fit on one line, for the reader of simple YAML.
-import type { Json, JsonObject } from "../kube/json.js";
+import type { Json, JsonObject } from "../base/json.js";
 import { resolvePlain } from "./scalars.js";
 
 /** Thrown at anything that the simple reader leaves to js-yaml, whether it is valid or not. */

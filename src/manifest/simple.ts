@@ -1,6 +1,6 @@
 // Reads the YAML that most manifests are written in, several times faster than js-yaml: block maps and lists, inline
 // values, and literal blocks. It gives up at anything else, so it never has to word an error.
-import type { Json, JsonObject } from "../kube/json.js";
+import type { Json, JsonObject } from "../base/json.js";
 import { inlineValue, KEY, keyOf, MAX_DEPTH, NOT_SIMPLE } from "./simple-scalars.js";
 
 // Tabs, controls, and characters that some reader takes for a space or a line break.

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { RunError } from "../errors.js";
+import { RunError } from "../base/errors.js";
 
 export interface Program {
   path: string;

@@ -1,6 +1,6 @@
-import type { Cache } from "../cache.js";
+import type { Cache } from "../base/cache.js";
+import { getOrAdd } from "../base/collections.js";
 import type { Tree } from "../git/tree.js";
-import { getOrAdd } from "../kube/collections.js";
 import { kindOf } from "../kube/object.js";
 import { OVERSIZE, parseDocuments, parseInFull, type Documents } from "../manifest/documents.js";
 import { LONG_TEXT } from "../manifest/limits.js";

@@ -1,6 +1,6 @@
-import { UNKNOWN_APPLIER, type Applier } from "../kube/applier.js";
-import { oncePer } from "../kube/collections.js";
-import type { Path } from "../kube/json.js";
+import { oncePer } from "../base/collections.js";
+import type { Path } from "../base/json.js";
+import { UNKNOWN_APPLIER, type Applier } from "../kube/apply/applier.js";
 import type { GroupKind, KubeObject } from "../kube/object.js";
 import type { Header } from "../manifest/scan.js";
 

@@ -1,4 +1,4 @@
-import type { Finding } from "../engine/report.js";
+import type { Finding } from "../api/report.js";
 
 /** Gives out each fingerprint once, since the services that read reports drop a finding whose fingerprint repeats. */
 export function uniqueFingerprints(): (finding: Finding) => string {

@@ -1,5 +1,5 @@
-import { STANDARD_INPUT, type Finding, type Location, type Report } from "../engine/report.js";
-import type { Severity } from "../engine/rule.js";
+import { STANDARD_INPUT, type Finding, type Location, type Report } from "../api/report.js";
+import type { Severity } from "../api/rule.js";
 import { shortened, visible } from "./plain.js";
 import { newlySuppressed, paragraphOf, skippedTexts, summaryOf, suppressionText } from "./wording.js";
 

@@ -1,5 +1,5 @@
-import type { Report } from "../engine/report.js";
-import type { Severity } from "../engine/rule.js";
+import type { Report } from "../api/report.js";
+import type { Severity } from "../api/rule.js";
 import { uniqueFingerprints } from "./fingerprints.js";
 import { asMarkdownText } from "./markdown-text.js";
 import { safeJson, visible } from "./plain.js";

@@ -1,4 +1,4 @@
-import type { Report } from "../engine/report.js";
+import type { Report } from "../api/report.js";
 import { safeJson } from "./plain.js";
 
 export function toJson(report: Report): string {

@@ -1,4 +1,4 @@
-import { count, listOf } from "../kube/prose.js";
+import { count, listOf } from "../base/prose.js";
 
 export interface Section {
   opening: string;

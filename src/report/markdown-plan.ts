@@ -1,5 +1,5 @@
-import type { ObjectName, TargetPlan } from "../engine/report.js";
-import { count, listOf } from "../kube/prose.js";
+import type { ObjectName, TargetPlan } from "../api/report.js";
+import { count, listOf } from "../base/prose.js";
 import { asCodeSpan, asMarkdownText } from "./markdown-text.js";
 import { nameOf } from "./wording.js";
 

@@ -1,5 +1,5 @@
-import type { Finding, Location, Report, SuppressedFinding } from "../engine/report.js";
-import { count } from "../kube/prose.js";
+import type { Finding, Location, Report, SuppressedFinding } from "../api/report.js";
+import { count } from "../base/prose.js";
 import { fitSections, type Section } from "./markdown-fit.js";
 import { doesSomething, PLAN_HEADER, planDetails, planRow } from "./markdown-plan.js";
 import { asCodeBlock, asCodeSpan, asMarkdownText } from "./markdown-text.js";

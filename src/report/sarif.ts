@@ -1,7 +1,7 @@
-import { STANDARD_INPUT, type Location, type Report } from "../engine/report.js";
-import type { Severity } from "../engine/rule.js";
-import type { JsonObject } from "../kube/json.js";
-import { packageVersion } from "../package-root.js";
+import { STANDARD_INPUT, type Location, type Report } from "../api/report.js";
+import type { Severity } from "../api/rule.js";
+import type { JsonObject } from "../base/json.js";
+import { packageVersion } from "../base/package-root.js";
 import { uniqueFingerprints } from "./fingerprints.js";
 import { safeJson, shortened, visible } from "./plain.js";
 import { nameOf, paragraphOf, skippedTexts, withNewSuppressions } from "./wording.js";

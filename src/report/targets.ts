@@ -1,5 +1,5 @@
-import type { TargetSummary } from "../engine/list-targets.js";
-import { count, listOf } from "../kube/prose.js";
+import { count, listOf } from "../base/prose.js";
+import type { TargetSummary } from "../commands/list-targets.js";
 import { safeJson, visible } from "./plain.js";
 
 /** `matrix` is ready for a GitHub Actions `strategy.matrix`. */

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
-import type { Finding, Report } from "../engine/report.js";
-import type { Severity } from "../engine/rule.js";
-import { count } from "../kube/prose.js";
+import type { Finding, Report } from "../api/report.js";
+import type { Severity } from "../api/rule.js";
+import { count } from "../base/prose.js";
 import { visible, visibleLines } from "./plain.js";
 import {
   detailsOf,

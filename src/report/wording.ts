@@ -7,11 +7,11 @@ import {
   type Report,
   type Skipped,
   type SuppressedFinding,
-} from "../engine/report.js";
-import { groupBy, oncePer } from "../kube/collections.js";
-import type { Json } from "../kube/json.js";
+} from "../api/report.js";
+import { groupBy, oncePer } from "../base/collections.js";
+import type { Json } from "../base/json.js";
+import { count, listOf } from "../base/prose.js";
 import { qualifiedName } from "../kube/object.js";
-import { count, listOf } from "../kube/prose.js";
 import { shortened, visible, visibleLines } from "./plain.js";
 
 // The sentences that all formats share. Unless one says otherwise, the format still has to escape it.

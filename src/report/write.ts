@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import type { Report } from "../engine/report.js";
-import { codeOf, messageOf, RunError } from "../errors.js";
+import type { Report } from "../api/report.js";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
 import { formatReport, type Format, type FormatOptions } from "./format.js";
 
 export interface Destination {

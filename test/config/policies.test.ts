@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { currentConfig } from "../../src/config/current.js";
+import { currentConfig } from "../../src/commands/current-config.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
 import { CONFIG, configMap, flagged, lintChange, namesOf } from "../support/flagged.js";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const policyOf = (fields) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { writeBaseline } from "../../src/config/write-baseline.js";
-import { lint } from "../../src/lint.js";
+import { writeBaseline } from "../../src/commands/write-baseline.js";
+import { lint } from "../../src/run/lint.js";
 import { CONFIG, configMap, flagged, lintChange } from "../support/flagged.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";

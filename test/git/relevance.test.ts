@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { compare } from "../../src/git/compare.js";
-import { lint } from "../../src/lint.js";
+import { lint } from "../../src/run/lint.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";
 import { configMap, fluxKustomization, poolChart } from "../support/samples.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { lint } from "../../src/lint.js";
+import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
 import { placesIn, planIn, unreadIn } from "../support/outline.js";
 import { createRepository } from "../support/repository.js";

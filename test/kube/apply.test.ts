@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { UNKNOWN_APPLIER } from "../../src/kube/applier.js";
-import { applyChange } from "../../src/kube/apply.js";
-import { applyMode, ownersAt } from "../../src/kube/managed-fields.js";
+import { UNKNOWN_APPLIER } from "../../src/kube/apply/applier.js";
+import { applyChange } from "../../src/kube/apply/apply.js";
+import { applyMode, ownersAt } from "../../src/kube/apply/managed-fields.js";
 import { LAST_APPLIED } from "../../src/kube/secret.js";
 import { managedBy } from "../support/managers.js";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { finderBy } from "../../src/kube/collections.js";
-import { LabelIndex } from "../../src/kube/label-index.js";
-import { SelectorIndex } from "../../src/kube/selector-index.js";
-import { matches } from "../../src/kube/selector.js";
+import { finderBy } from "../../src/base/collections.js";
+import { LabelIndex } from "../../src/kube/labels/label-index.js";
+import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
+import { matches } from "../../src/kube/labels/selector.js";
 
 const key = fc.constantFrom("app", "tier", "app=a");
 const labels = fc.dictionary(key, fc.constantFrom("a", "b", "a=a", "", 1, null));

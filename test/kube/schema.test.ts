@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { nearest } from "../../src/kube/nearest.js";
+import { nearest } from "../../src/base/nearest.js";
 import generated from "../../src/kube/schema/built-in.generated.json" with { type: "json" };
 import { builtInSchema } from "../../src/kube/schema/built-in.js";
 import { withDefaults } from "../../src/kube/schema/defaults.js";
 import { schemaInCrd, schemaInFiles } from "../../src/kube/schema/documents.js";
 import { schemaAt } from "../../src/kube/schema/schema.js";
 import { evaluateRules } from "../../src/kube/schema/validations.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { widget, widgetCrd } from "../support/rule-crd.js";
 
 const { root } = schemaInCrd(widgetCrd(), widget());

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { formatSelector, matches, parseSelector } from "../../src/kube/labels/selector.js";
 import { parseQuantity, UNIT } from "../../src/kube/quantity.js";
-import { formatSelector, matches, parseSelector } from "../../src/kube/selector.js";
 
 test.each([
   ["10Gi", 10n * 2n ** 30n * UNIT],

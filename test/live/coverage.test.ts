@@ -2,9 +2,9 @@
 import { cpSync, existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test, vi } from "vitest";
+import { takeInventory } from "../../src/commands/inventory.js";
+import { findFixtures, runFixture } from "../../src/commands/test/fixtures.js";
 import { Dump } from "../../src/live/dump.js";
-import { takeInventory } from "../../src/live/inventory.js";
-import { findFixtures, runFixture } from "../../src/testing/fixtures.js";
 import { temporaryFolder } from "../support/files.js";
 import { PROJECT_ROOT } from "../support/repository.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { demandAll } from "../../src/engine/pending.js";
-import { judge } from "../support/judge.js";
+import { demandAll } from "../../src/base/pending.js";
+import { judge } from "../support/lint-states.js";
 import { standIn } from "../support/stand-in.js";
 import { ask, configMap, faultyCluster, mapRef, namesIn } from "./support.js";
 

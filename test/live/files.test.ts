@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { lint } from "../../src/lint.js";
 import { parseObjects } from "../../src/manifest/objects.js";
+import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
 import { createRepository } from "../support/repository.js";
 import { POOL, poolObjects } from "../support/small-pool.js";

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { builtInRules } from "../../rules/index.js";
-import { withValue } from "../../src/kube/with-value.js";
+import { withValue } from "../../src/base/with-value.js";
 import { eventually, lacksControlPlane, startControlPlane } from "../support/control-plane.js";
 import { installCrds } from "../support/crds.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { editsOf } from "./immutable/edits.js";
 import { GADGET_CRD } from "./immutable/other-samples.js";
 import { samplesFor } from "./immutable/samples.js";

@@ -1,7 +1,7 @@
 // Each change is predicted from the live objects, then made. No metrics exist here, so a scale request plays the HPA.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { lacksControlPlane, startControlPlane } from "../support/control-plane.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 
 const web = (namespace, replicas, image = "web:1") => ({
   apiVersion: "apps/v1",

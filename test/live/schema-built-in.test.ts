@@ -1,9 +1,9 @@
 // Holds the schema rule's verdicts on built-in kinds against the real server's dry run.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { isClusterScoped } from "../../src/kube/scope.js";
 import { kindOf } from "../../src/kube/object.js";
+import { isClusterScoped } from "../../src/kube/scope.js";
 import { lacksControlPlane, startControlPlane } from "../support/control-plane.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { HARMLESS, MISTAKES } from "../support/typical-edits.js";
 import { edited, pluralOf, VALID_KINDS, validObject } from "../support/valid-objects.js";
 

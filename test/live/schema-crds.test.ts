@@ -10,9 +10,9 @@ import { evaluateRules } from "../../src/kube/schema/validations.js";
 import { TRUE_EXPRESSIONS } from "../support/cel-examples.js";
 import { eventually, lacksControlPlane, startControlPlane } from "../support/control-plane.js";
 import { installCrds, smallCrd } from "../support/crds.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { generator, nodesWithRules } from "../support/random-objects.js";
-import { RATCHETS, widget, widgetCrd, WIDGET_SPECS } from "../support/rule-crd.js";
+import { RATCHETS, widget, WIDGET_SPECS, widgetCrd } from "../support/rule-crd.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const FOLDER = process.env.LINT_MANIFESTS_TEST_CRDS;

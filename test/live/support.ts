@@ -1,4 +1,4 @@
-import { settle } from "../../src/engine/pending.js";
+import { settle } from "../../src/base/pending.js";
 import { openLive } from "../../src/live/open.js";
 import { standIn } from "../support/stand-in.js";
 

@@ -6,7 +6,7 @@ import { parseDocuments } from "../../src/manifest/documents.js";
 import { parseObjects } from "../../src/manifest/objects.js";
 import { scanHeaders } from "../../src/manifest/scan.js";
 import { fixtureFiles, fixtureText } from "../support/fixture-files.js";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 
 const SEED = 20261225;
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parseDocuments } from "../../src/manifest/documents.js";
 import { LIMITS } from "../../src/manifest/limits.js";
 import { toYaml } from "../support/files.js";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 import { judgeEdit, placesIn, planIn, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { run } from "../support/repository.js";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { smallCrd } from "../support/crds.js";
 import { judgeEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
-import { smallCrd } from "../support/crds.js";
 import { configMap, poolChart } from "../support/samples.js";
 
 const chart = poolChart("chart");

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { lint } from "../../src/lint.js";
+import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
 import { judgeEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";

@@ -1,6 +1,6 @@
 import { parsers } from "prettier/plugins/markdown";
 import { expect, test } from "vitest";
-import { FORMATS, formatReport } from "../../src/report/format.js";
+import { formatReport, FORMATS } from "../../src/report/format.js";
 import { findingOf, planOf, reportOf } from "../support/reports.js";
 
 const ODD_TEXTS = [

@@ -14,7 +14,7 @@ import {
   resource,
   workload,
 } from "../support/fleet.js";
-import { findingsOf, judge } from "../support/judge.js";
+import { findingsOf, judge } from "../support/lint-states.js";
 import { managedBy } from "../support/managers.js";
 import { edit, verdicts } from "../support/verdicts.js";
 

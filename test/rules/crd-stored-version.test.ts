@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { smallCrd } from "../support/crds.js";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 /** The first version is the storage version. One that ends in `!` is not served. */

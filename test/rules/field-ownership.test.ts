@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { withValue } from "../../src/kube/with-value.js";
+import { withValue } from "../../src/base/with-value.js";
 import { argoApplication, fluxKustomization } from "../support/appliers.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { managedBy } from "../support/managers.js";
 
 const RULE = "field-ownership";

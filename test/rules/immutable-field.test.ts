@@ -1,8 +1,8 @@
 // What the API server says of built-in kinds is held to a real one in test/live/immutable-field.test.ts.
 import { describe, expect, test } from "vitest";
-import { withValue } from "../../src/kube/with-value.js";
+import { withValue } from "../../src/base/with-value.js";
 import { smallCrd } from "../support/crds.js";
-import { findingsOf, judge } from "../support/judge.js";
+import { findingsOf, judge } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const RULE = "immutable-field";

@@ -1,7 +1,7 @@
 // Rules find an object's neighbours by a key. In each row the neighbour has that key, and then one that is nearly it.
 import { expect, test } from "vitest";
 import * as fleet from "../support/fleet.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { configMap, machinePool, nodeGroup } from "../support/samples.js";
 
 const { capi, patched, resource, workload } = fleet;

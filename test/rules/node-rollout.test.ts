@@ -18,7 +18,7 @@ import {
   topology,
   workload,
 } from "../support/fleet.js";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { edit, verdicts } from "../support/verdicts.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 import { autoscaler, budget, deployment, object, ownedBy, podOf, workload } from "../support/shop.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { verdictTable } from "../support/verdict-table.js";

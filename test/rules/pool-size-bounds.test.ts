@@ -16,7 +16,7 @@ import {
   topology,
   workload,
 } from "../support/fleet.js";
-import { findingsOf, judge } from "../support/judge.js";
+import { findingsOf, judge } from "../support/lint-states.js";
 import { pool as samplePool } from "../support/samples.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { edit, verdicts } from "../support/verdicts.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { smallCrd } from "../support/crds.js";
-import { judge } from "../support/judge.js";
+import { judge } from "../support/lint-states.js";
 import {
   claim,
   clusterWide,

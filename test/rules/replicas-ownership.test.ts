@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE, REPLICAS_MANAGED_BY } from "../../src/kube/cluster-api.js";
+import { AUTOSCALER_MAX_SIZE, AUTOSCALER_MIN_SIZE, REPLICAS_MANAGED_BY } from "../../src/kube/operators/cluster-api.js";
 import { argoApplication, fluxKustomization } from "../support/appliers.js";
-import { findingsOf } from "../support/judge.js";
+import { findingsOf } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const RULE = "replicas-ownership";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { findingsOf, judge } from "../support/judge.js";
-import { widget, widgetCrd, WIDGET_SPECS } from "../support/rule-crd.js";
+import { findingsOf, judge } from "../support/lint-states.js";
+import { widget, WIDGET_SPECS, widgetCrd } from "../support/rule-crd.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { edited } from "../support/valid-objects.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findingsOf, judge } from "../support/judge.js";
+import { findingsOf, judge } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { HARMLESS, MISTAKES } from "../support/typical-edits.js";
 import { edited, VALID_KINDS, validObject } from "../support/valid-objects.js";

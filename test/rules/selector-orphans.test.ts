@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { nameAsLabel } from "../../src/kube/machine-template.js";
+import { nameAsLabel } from "../../src/kube/operators/machine-template.js";
 import {
   capi,
   clusterApiAt,
   family,
   machine,
-  machineDeployment as md,
   machineOwner,
+  machineDeployment as md,
   ownedBy,
   patched,
 } from "../support/fleet.js";

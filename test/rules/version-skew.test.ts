@@ -2,10 +2,10 @@ import { describe } from "vitest";
 import {
   capi,
   clusterApiAt,
-  controlPlane as plane,
   machineDeployment,
   machinePool,
   patched,
+  controlPlane as plane,
   reference,
   resource,
   topology,

@@ -1,4 +1,4 @@
-import { lint } from "../../src/lint.js";
+import { lint } from "../../src/run/lint.js";
 import { createRepository } from "./repository.js";
 
 /** A rule for tests of what surrounds rules. It flags a ConfigMap's `data.state: bad`, and the removal of one to keep. */

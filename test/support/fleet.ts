@@ -1,5 +1,5 @@
 // Cluster API and Karpenter objects, all in the namespace `fleet` and the cluster `prod`.
-import { withValue } from "../../src/kube/with-value.js";
+import { withValue } from "../../src/base/with-value.js";
 
 export const INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io";
 

@@ -1,5 +1,5 @@
-import { defineRule } from "../../src/engine/rule.js";
-import { judge } from "./judge.js";
+import { defineRule } from "../../src/api/rule.js";
+import { judge } from "./lint-states.js";
 
 const ENGINE_RULES = ["pool-size-bounds", "unreadable-manifest"];
 

@@ -1,5 +1,5 @@
 // The everyday objects of a small application, for the rules that judge what controllers do with them.
-import { findingsOf } from "./judge.js";
+import { findingsOf } from "./lint-states.js";
 
 export const object = (apiVersion, kind, name, fields = {}) => ({
   apiVersion,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findingsOf } from "./judge.js";
+import { findingsOf } from "./lint-states.js";
 
 /**
  * One test per row of `[situation, states, ...expected]`. Each expected finding is `severity Kind path`, or any start

@@ -1,4 +1,5 @@
-import type { Change, Context, View } from "../../engine/rule.js";
+import type { Change, Context, View } from "../../api/rule.js";
+import type { Json } from "../../base/json.js";
 import {
   CelError,
   CelUnknown,
@@ -9,7 +10,6 @@ import {
   type Expression,
 } from "../../kube/cel/environment.js";
 import { UNRESOLVED } from "../../kube/cel/values.js";
-import type { Json } from "../../kube/json.js";
 import { valueOf, type Lookup, type Unknown } from "../../kube/lookup.js";
 import { VARIABLES, type Variable } from "./expressions.js";
 

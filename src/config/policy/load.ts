@@ -1,6 +1,6 @@
 import policySchema from "../../../schemas/policy.schema.json" with { type: "json" };
-import type { Rule } from "../../engine/rule.js";
-import { RunError } from "../../errors.js";
+import type { Rule } from "../../api/rule.js";
+import { RunError } from "../../base/errors.js";
 import type { Tree } from "../../git/tree.js";
 import { readDocuments } from "../checked-yaml.js";
 import { readFromTree } from "../own-files.js";

@@ -1,4 +1,4 @@
-import type { Change, Severity } from "../../engine/rule.js";
+import type { Change, Severity } from "../../api/rule.js";
 
 /** The shape that schemas/policy.schema.json describes. */
 export interface PolicyFile {

@@ -1,12 +1,12 @@
-import type { Change, Context, Fact, Rule } from "../../engine/rule.js";
+import type { Change, Context, Fact, Rule } from "../../api/rule.js";
+import { matchesAny } from "../../base/globs.js";
+import { get, type Path } from "../../base/json.js";
+import type { DocumentedRule } from "../../commands/rule-pages.js";
 import { COST_LIMIT, type CelResult } from "../../kube/cel/environment.js";
-import { get, type Path } from "../../kube/json.js";
 import { valueOf } from "../../kube/lookup.js";
 import { describe, label } from "../../kube/object.js";
 import type { Checked } from "../checked-yaml.js";
-import { matchesAny } from "../globs.js";
 import { kindMistake } from "../kind-names.js";
-import type { DocumentedRule } from "../rule-pages.js";
 import { Evaluation } from "./evaluate.js";
 import { Compiler } from "./expressions.js";
 import type { PolicyFile } from "./policy-file.js";

@@ -1,7 +1,7 @@
 // CEL as Kubernetes has it. Heavy to import: load it through `lazy`.
 import { Environment, EvaluationError, ParseError, type ParseResult } from "@marcbachmann/cel-js";
+import type { Json } from "../../base/json.js";
 import { Address, Network } from "../address.js";
-import type { Json } from "../json.js";
 import { AMOUNTS, Quantity, SemVer } from "./amounts.js";
 import { isExhausted, resetBudget, TOO_COSTLY } from "./budget.js";
 import { CORE } from "./core.js";

@@ -1,6 +1,13 @@
 import type { RE2JS } from "re2js";
-import { asPrefix, DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME } from "../names.js";
-import type { Syntax } from "../names.js";
+import {
+  asPrefix,
+  DNS_1035_LABEL,
+  DNS_LABEL,
+  DNS_SUBDOMAIN,
+  LABEL_VALUE,
+  QUALIFIED_NAME,
+  type Syntax,
+} from "../names.js";
 import { goPattern } from "../pattern.js";
 import { FORMATS } from "../schema/formats.js";
 import { spend, spendOnText } from "./budget.js";

@@ -1,6 +1,6 @@
 import { Optional } from "@marcbachmann/cel-js";
 import { Duration, UnsignedInt } from "@marcbachmann/cel-js/evaluator";
-import type { Json, JsonObject } from "../json.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import { formatKey, parseSchemaDuration } from "../schema/formats.js";
 import { childOf, type Schema } from "../schema/schema.js";
 import { isUnresolved } from "../unresolved.js";

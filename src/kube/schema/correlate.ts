@@ -1,5 +1,5 @@
 // Pairs the parts of an updated object with those of the stored one, as the server does.
-import { equal, get, type Json, type Path } from "../json.js";
+import { equal, get, type Json, type Path } from "../../base/json.js";
 import { childOf, type Schema } from "./schema.js";
 
 /** What identifies an item of a `map` or `set` list. */

@@ -1,5 +1,5 @@
-import { getOrAdd } from "../collections.js";
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { getOrAdd } from "../../base/collections.js";
+import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { childOf, type Schema } from "./schema.js";
 
 const defaultedFields = new WeakMap<object, [string, Schema][]>();

@@ -1,6 +1,6 @@
 // Finds a kind's schema in each sort of document that can hold one.
-import { getOrAdd } from "../collections.js";
-import { getObject, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../json.js";
+import { getOrAdd } from "../../base/collections.js";
+import { getObject, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { isBuiltIn, isBuiltInGroup } from "../groups.js";
 import { groupOf, versionOf } from "../object.js";
 import { isReference, SchemaReader } from "./read.js";

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { isDate } from "../date.js";
+import { isDate } from "../../base/date.js";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../names.js";
 
 const NANOSECONDS: Record<string, number> = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, m: 6e10, h: 36e11 };

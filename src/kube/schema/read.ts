@@ -1,5 +1,13 @@
-import { getList, getObject, getObjects, getString, getStrings, isObject } from "../json.js";
-import type { Json, JsonObject } from "../json.js";
+import {
+  getList,
+  getObject,
+  getObjects,
+  getString,
+  getStrings,
+  isObject,
+  type Json,
+  type JsonObject,
+} from "../../base/json.js";
 import type { Schema, ValidationRule } from "./schema.js";
 
 const KEYWORDS = [

@@ -1,4 +1,4 @@
-import type { Json, Path } from "../json.js";
+import type { Json, Path } from "../../base/json.js";
 
 /** One entry of `x-kubernetes-validations`. */
 export interface ValidationRule {

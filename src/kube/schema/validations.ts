@@ -1,8 +1,8 @@
 // A CRD's `x-kubernetes-validations`. Heavy to import: load it through `lazy`, once `hasRules` says that there are any.
+import { getOrAdd } from "../../base/collections.js";
+import { get, isObject, type Json, type JsonObject, type Path } from "../../base/json.js";
 import { CelEnvironment, CelError, toCel, type CelValue, type Expression } from "../cel/environment.js";
 import { optionalOf } from "../cel/values.js";
-import { getOrAdd } from "../collections.js";
-import { get, isObject, type Json, type JsonObject, type Path } from "../json.js";
 import { counterparts } from "./correlate.js";
 import { withDefaults } from "./defaults.js";
 import { childOf, hasRules, isTransition, type RuleSet, type Schema, type ValidationRule } from "./schema.js";

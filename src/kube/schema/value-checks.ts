@@ -1,8 +1,8 @@
 // Checks single values with ajv. Compiling a whole kind would cost more than the rest of a run, so each node gets a
 // validator when it is first met, and nodes that say the same share one.
 import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
-import { getOrAdd } from "../collections.js";
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { getOrAdd } from "../../base/collections.js";
+import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { parseQuantity } from "../quantity.js";
 import { formatKey, FORMATS } from "./formats.js";
 import type { Schema } from "./schema.js";

@@ -1,8 +1,8 @@
-import { beneath, childOf, resolveInside } from "../../git/paths.js";
-import { getObjects, getString, isObject, type JsonObject } from "../../kube/json.js";
+import { getObjects, getString, isObject, type JsonObject } from "../../base/json.js";
+import { beneath, childOf, resolveInside } from "../../base/paths.js";
+import type { RemoteChart } from "../../fetch/remote.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import type { RemoteChart } from "../remote.js";
-import type { Revision } from "../revision.js";
+import type { Revision } from "../context.js";
 import type { Gap } from "../unit.js";
 
 /** A chart in the repository, with its local dependencies put where Helm looks for them. */

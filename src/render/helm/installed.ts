@@ -1,5 +1,5 @@
-import { FileUnit } from "../file-unit.js";
-import type { Revision } from "../revision.js";
+import type { Revision } from "../context.js";
+import { FileUnit } from "../plain/file-unit.js";
 import type { Placement, Unit } from "../unit.js";
 import { crdFiles, localChart } from "./chart.js";
 import { helmUnit, type Release } from "./release.js";

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../../kube/json.js";
+import { isObject, type Json } from "../../base/json.js";
 import type { KubeObject } from "../../kube/object.js";
 import { parseObjects } from "../../manifest/objects.js";
 import type { Output } from "../unit.js";

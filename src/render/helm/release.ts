@@ -1,11 +1,11 @@
-import { digest } from "../../digest.js";
-import type { Lazy } from "../../engine/pending.js";
-import { childOf } from "../../git/paths.js";
-import { getObjects, type JsonObject } from "../../kube/json.js";
+import { digest } from "../../base/digest.js";
+import { getObjects, type JsonObject } from "../../base/json.js";
+import { childOf } from "../../base/paths.js";
+import type { Lazy } from "../../base/pending.js";
+import { describeChart, fetchChart, freshness, type RemoteChart } from "../../fetch/remote.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
+import { contentsOf, type Revision } from "../context.js";
 import { helmProgram } from "../programs.js";
-import { describeChart, fetchChart, freshness, type RemoteChart } from "../remote.js";
-import { contentsOf, type Revision } from "../revision.js";
 import type { Gap, Output, Placement, Unit } from "../unit.js";
 import { chartMetadata, localChart, type LocalChart } from "./chart.js";
 import { readHelmOutput, withoutRandomness } from "./output.js";

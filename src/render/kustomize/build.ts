@@ -1,12 +1,12 @@
-import { childOf } from "../../git/paths.js";
-import { getList, type JsonObject } from "../../kube/json.js";
+import { getList, type JsonObject } from "../../base/json.js";
+import { childOf } from "../../base/paths.js";
+import { fetchBase } from "../../fetch/remote.js";
 import { repeatedKey } from "../../manifest/documents.js";
 import { lineOf } from "../../manifest/line-of.js";
 import { parseObjects } from "../../manifest/objects.js";
+import { contentsOf, type Revision } from "../context.js";
 import { prepareRelease } from "../helm/release.js";
 import { kustomizeProgram } from "../programs.js";
-import { fetchBase } from "../remote.js";
-import { contentsOf, type Revision } from "../revision.js";
 import type { Failure, Output } from "../unit.js";
 import { closureOf, type Kustomization } from "./kustomization.js";
 import { loosened } from "./loosen.js";

@@ -1,5 +1,5 @@
-import { childOf } from "../../git/paths.js";
-import { get, getObject, getString, getStrings, type JsonObject } from "../../kube/json.js";
+import { get, getObject, getString, getStrings, type JsonObject } from "../../base/json.js";
+import { childOf } from "../../base/paths.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
 import type { Release, Values } from "../helm/release.js";
 import { isRemote, type References } from "./references.js";

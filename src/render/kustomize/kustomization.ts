@@ -1,8 +1,8 @@
-import { parentOf } from "../../git/paths.js";
-import { getOrAdd } from "../../kube/collections.js";
-import { getList, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../../kube/json.js";
+import { getOrAdd } from "../../base/collections.js";
+import { getList, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { parentOf } from "../../base/paths.js";
+import type { Revision } from "../context.js";
 import type { Release } from "../helm/release.js";
-import type { Revision } from "../revision.js";
 import type { Failure } from "../unit.js";
 import { releaseOf } from "./charts.js";
 import { checkPlugins, type Plugins } from "./plugins.js";

@@ -1,11 +1,11 @@
-import { resolveInside } from "../../git/paths.js";
+import { getList, getObjects, getString, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { resolveInside } from "../../base/paths.js";
 import type { Tree } from "../../git/tree.js";
-import { getList, getObjects, getString, isObject, type Json, type JsonObject } from "../../kube/json.js";
 import { isKubeObject } from "../../kube/object.js";
 import { parseDocuments } from "../../manifest/documents.js";
-import type { Revision } from "../revision.js";
-import { editsAnother, namesIn } from "./names.js";
+import type { Revision } from "../context.js";
 import type { Kustomization } from "./kustomization.js";
+import { editsAnother, namesIn } from "./names.js";
 import { isInline } from "./references.js";
 
 const literally = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

@@ -1,9 +1,9 @@
 // What a build can give, told from its files alone, so that a lookup renders only the builds that could answer it.
-import { append } from "../../kube/collections.js";
-import { getList, getObjects, getString, type JsonObject } from "../../kube/json.js";
+import { append } from "../../base/collections.js";
+import { getList, getObjects, getString, type JsonObject } from "../../base/json.js";
 import type { GroupKind } from "../../kube/object.js";
 import { isManifestPath } from "../../manifest/file-names.js";
-import type { Revision } from "../revision.js";
+import type { Revision } from "../context.js";
 import type { Kustomization } from "./kustomization.js";
 
 const CHANGES_NAME = /metadata[/.]name\b|allowNameChange|path\\?"?: *\\?["']?\/metadata\\?["']?\s/;

@@ -1,9 +1,9 @@
-import { parentOf, resolveInside } from "../../git/paths.js";
-import { getString, getStrings, isObject, type Json, type JsonObject } from "../../kube/json.js";
+import { getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { parentOf, resolveInside } from "../../base/paths.js";
 import { parseDocuments } from "../../manifest/documents.js";
 import { isDeclarationPath } from "../../manifest/file-names.js";
+import type { Revision } from "../context.js";
 import type { Release } from "../helm/release.js";
-import type { Revision } from "../revision.js";
 import { releaseOf } from "./charts.js";
 import { isInline, kustomizationFileIn, withCanonicalKeys, type References } from "./references.js";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { childOf, resolveInside } from "../../git/paths.js";
+import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { childOf, resolveInside } from "../../base/paths.js";
 import type { Tree } from "../../git/tree.js";
-import { isObject, type Json, type JsonObject } from "../../kube/json.js";
 import { KUSTOMIZATION_NAMES } from "../../manifest/file-names.js";
 import type { Gap } from "../unit.js";
 

@@ -1,12 +1,12 @@
-import { digest } from "../../digest.js";
-import { parentOf } from "../../git/paths.js";
-import { unique } from "../../kube/collections.js";
-import { getList, getObject, getObjects, isObject, type JsonObject } from "../../kube/json.js";
+import { unique } from "../../base/collections.js";
+import { digest } from "../../base/digest.js";
+import { getList, getObject, getObjects, isObject, type JsonObject } from "../../base/json.js";
+import { parentOf } from "../../base/paths.js";
+import { freshness } from "../../fetch/remote.js";
 import { isDeclarationPath } from "../../manifest/file-names.js";
+import type { Revision } from "../context.js";
 import { prepareRelease } from "../helm/release.js";
 import { helmProgram, kustomizeProgram } from "../programs.js";
-import { freshness } from "../remote.js";
-import type { Revision } from "../revision.js";
 import type { Placement, Unit } from "../unit.js";
 import { build } from "./build.js";
 import { checkKustomization, closureOf, readKustomization, type Kustomization } from "./kustomization.js";

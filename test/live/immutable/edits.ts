@@ -1,7 +1,7 @@
 // Every small edit of a sample, worked out from the sample, the object that the server stored, and its OpenAPI.
-import { equal, formatPath, get, isObject } from "../../../src/kube/json.js";
+import { equal, formatPath, get, isObject } from "../../../src/base/json.js";
+import { withValue } from "../../../src/base/with-value.js";
 import { parseQuantity } from "../../../src/kube/quantity.js";
-import { withValue } from "../../../src/kube/with-value.js";
 
 const NOT_EDITED = /^(apiVersion|kind|status|metadata\.(?!labels|annotations).*|.*last-applied.*)$/;
 

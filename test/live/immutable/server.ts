@@ -1,9 +1,8 @@
 // Stores samples on a real API server, and asks it by dry run what it makes of their edits.
 import { join } from "node:path";
+import { withValue } from "../../../src/base/with-value.js";
 import { groupOf, kindOf } from "../../../src/kube/object.js";
 import { isClusterScoped } from "../../../src/kube/scope.js";
-
-import { withValue } from "../../../src/kube/with-value.js";
 import { temporaryFolder, writeFiles } from "../../support/files.js";
 import { run } from "../../support/repository.js";
 

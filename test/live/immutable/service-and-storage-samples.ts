@@ -1,4 +1,4 @@
-import { LABELS, SELECTOR, CLAIM, terms } from "./parts.js";
+import { CLAIM, LABELS, SELECTOR, terms } from "./parts.js";
 
 export function services(sample, n) {
   const service = (name, spec, ...edits) =>

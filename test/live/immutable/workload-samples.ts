@@ -1,4 +1,4 @@
-import { LABELS, SELECTOR, CONTAINERS, TEMPLATE, JOB_TEMPLATE, CLAIM, RELABELLED, affinity } from "./parts.js";
+import { affinity, CLAIM, CONTAINERS, JOB_TEMPLATE, LABELS, RELABELLED, SELECTOR, TEMPLATE } from "./parts.js";
 
 const POD_SPEC = {
   restartPolicy: "Never",

@@ -1,0 +1,108 @@
+import type { Json } from "../base/json.js";
+import type { Source } from "../kube/lookup.js";
+import type { Severity } from "./rule.js";
+
+/** The file of a location in manifests that came on standard input. */
+export const STANDARD_INPUT = "-";
+
+export interface ObjectName {
+  apiVersion: string;
+  kind: string;
+  namespace?: string | undefined;
+  name: string;
+}
+
+export interface Location {
+  /** Relative to the repository, with forward slashes. `-` is standard input. */
+  file: string;
+  line: number;
+  column: number;
+  /** The first column after the span. */
+  endColumn?: number;
+  /** `base` for a line that the change deletes. */
+  revision: "base" | "head";
+  /** The line's text. Left out wherever it could hold a Secret's value. */
+  excerpt?: string;
+}
+
+export interface Evidence {
+  source: Source;
+  object: ObjectName;
+  path: string;
+  value?: Json | undefined;
+  note?: string | undefined;
+}
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  message: string;
+  remedy: string;
+  targets: string[];
+  /** Missing where a file did not parse or a build failed. */
+  object?: ObjectName | undefined;
+  /** The field that the finding is about. */
+  path?: string | undefined;
+  /** The scalar that base had there, where the change replaces one. */
+  was?: Json | undefined;
+  location: Location;
+  evidence: Evidence[];
+  /** `<cause>-<target>`: two hashes, both stable across moved lines and files. */
+  fingerprint: string;
+}
+
+export interface SuppressedFinding extends Finding {
+  suppression: {
+    by: "configuration" | "acknowledge" | "annotation" | "comment" | "baseline";
+    reason: string;
+    /** The change under review brings this suppression itself. */
+    addedByChange: boolean;
+  };
+}
+
+/** Something that could not be checked. */
+export interface Skipped {
+  reason: string;
+  rule?: string | undefined;
+  file?: string | undefined;
+  /** How many objects share this entry, where there are several. */
+  count?: number;
+}
+
+export interface TargetPlan {
+  target: string;
+  created: ObjectName[];
+  changed: ObjectName[];
+  deleted: ObjectName[];
+  /** Removed from Git, but left running because nothing prunes them. */
+  abandoned: ObjectName[];
+  /** Workloads whose pod template changes. `pods` is missing where the count is unknown. */
+  restarts: { object: ObjectName; pods?: number | undefined }[];
+  /** Pools whose nodes are replaced. `nodes` is missing where the count is unknown. */
+  replacements: { object: ObjectName; nodes?: number | undefined }[];
+}
+
+export interface Report {
+  version: 1;
+  /** Worst first, then by file and line. */
+  findings: Finding[];
+  suppressed: SuppressedFinding[];
+  skipped: Skipped[];
+  /** About the run itself: an unused suppression, live state that was not read. */
+  notices: string[];
+  plan: TargetPlan[];
+  /** What was compared, in words: `main`, `working tree`, `context prod`. */
+  compared: { base: string; head: string; live?: string | undefined };
+  /** The rules that were on. Empty where the change touches no manifest. */
+  rules: { id: string; summary: string }[];
+  summary: {
+    errors: number;
+    warnings: number;
+    infos: number;
+    suppressed: number;
+    skipped: number;
+    objectsChanged: number;
+    /** Set under `--all`. */
+    objectsChecked?: number;
+  };
+}

@@ -1,0 +1,147 @@
+import type { Json, JsonObject, PathLike } from "../base/json.js";
+import type { Lazy } from "../base/pending.js";
+import type { Applier } from "../kube/apply/applier.js";
+import type { Listing, Lookup, Source } from "../kube/lookup.js";
+import type { GroupKind, KubeObject, Ref } from "../kube/object.js";
+
+export type Severity = "error" | "warning" | "info";
+
+/** The objects of one target in one state. Objects are shared, so a rule never modifies them. */
+export interface View {
+  /** The namespace of a cluster-scoped kind is ignored. */
+  get(ref: Ref): Lookup;
+  /** With no namespace, lists them all. Asking again returns the same listing. */
+  list(kind: GroupKind, namespace?: string): Listing;
+}
+
+/** One object that the change creates, modifies or removes. Under `--all`, every other object comes as `unchanged`. */
+export interface Change {
+  readonly type: "created" | "modified" | "removed" | "unchanged";
+  readonly ref: Ref;
+  /** As Git declares it: head, or base for a removal. */
+  readonly object: KubeObject;
+  readonly base: KubeObject | undefined;
+  readonly head: KubeObject | undefined;
+  readonly applier: Applier;
+  /** A removal that deletes the object. Where the applier is unknown it is assumed to prune. */
+  readonly deletes: boolean;
+  /** For a removal: the removed Kustomization, HelmRelease, Application or ApplicationSet that applied it. */
+  readonly removedWith: KubeObject | undefined;
+  /** True where it is known, at no cost, that head declares it only once. */
+  readonly isDeclaredOnce: boolean;
+  /** Reading any of these three asks the cluster for the object. */
+  readonly live: Lookup;
+  /** Live if that is known, else base. Undefined where the object does not exist yet, as far as is known. */
+  readonly before: KubeObject | undefined;
+  /** The prediction. Undefined where the object is deleted. */
+  readonly after: KubeObject | undefined;
+  /** Whether base and head differ at any of these paths. */
+  touches(...paths: PathLike[]): boolean;
+}
+
+export interface Fact {
+  object: KubeObject;
+  path: PathLike;
+  /** Default: the value at `path`. */
+  value?: Json;
+  /** Default: the state that `object` was read from. */
+  source?: Source;
+  /** A sentence for people, in place of "<object> has <path> <value>". */
+  note?: string;
+}
+
+export interface Violation {
+  severity: Severity;
+  /** What will happen, in one sentence with no full stop. */
+  message: string;
+  /** What to do about it, with this object's names in it. */
+  remedy: string;
+  /** The object to point at: the one that the author edited. Default: the one being checked. */
+  object?: KubeObject;
+  /** The field to point at. Given a map or a list, the engine finds the line in it that changed. */
+  path?: PathLike;
+  evidence?: Fact[];
+  /** Tells apart findings of one rule on one object and path. Violations that agree in all four are one finding. */
+  key?: string;
+  /** Puts the object in the plan, as a pool whose nodes are replaced. */
+  replaces?: { nodes: number | undefined };
+}
+
+/**
+ * What a check may read. A lookup whose answer is not loaded yet ends the check by throwing; the engine loads the
+ * answer and runs the check again. So a check has no side effects, and lets exceptions pass.
+ */
+export interface Context {
+  readonly target: string;
+  /** Whether standing faults are wanted too. */
+  readonly all: boolean;
+  /** The rule's options, with the configuration's values over the defaults. */
+  readonly options: JsonObject;
+  /** What Git declares. Absent here means only that Git does not declare it. */
+  readonly base: View;
+  readonly head: View;
+  /** The cluster or snapshot. Without one, everything is unknown. */
+  readonly live: View;
+  /** Live, with base standing in where live is unknown. */
+  readonly before: View;
+  /** The prediction: `before` with the change applied. */
+  readonly after: View;
+  readonly hasLive: boolean;
+  /** Every object of the target that the change creates, modifies or removes. */
+  readonly changes: readonly Change[];
+  changeOf(ref: Ref): Change | undefined;
+  sourceOf(object: KubeObject): Source;
+  /** Each declaration of an object. There are several where files or appliers compete for it. */
+  declarationsOf(ref: Ref, side: "base" | "head"): readonly { object: KubeObject; applier: Applier; file: string }[];
+  /** What a Kustomization, HelmRelease, Application or ApplicationSet applies directly, by Git. */
+  managedBy(owner: KubeObject, side: "base" | "head"): Listing;
+  /**
+   * From `after`, in every namespace: the objects of a kind whose text matches, and perhaps others.
+   * It spares parsing every Deployment of a fleet to find one.
+   */
+  search(kind: GroupKind, text: RegExp): readonly KubeObject[];
+  /** How many objects Git declares in this target. */
+  declaredCount(side: "base" | "head"): number;
+  /** The kinds that Git declares in this target. */
+  declaredKinds(side: "base" | "head"): readonly GroupKind[];
+  /** A kind's CRD in Git: the target's own, else the only definition in the repository. */
+  crdOf(kind: GroupKind, side: "base" | "head"): KubeObject | undefined;
+  /** The documents in the schema folders that the configuration names. */
+  schemaFiles(): readonly { file: string; document: Json }[];
+  /** The server's `gitVersion`. */
+  serverVersion(): Lookup<string>;
+  /** The apiVersions at which the cluster serves a kind. Absent where it serves none. */
+  servedVersions(kind: GroupKind): Lookup<readonly string[]>;
+  /** The cluster's OpenAPI v3 document for one apiVersion. */
+  openApi(apiVersion: string): Lookup<JsonObject>;
+  /** A module or data file that is too heavy to load on every run. */
+  use<T>(resource: Lazy<T>): T;
+  /** Computes once per rule and target. An index built here keeps a rule from being quadratic. */
+  memo<T>(key: string, compute: () => T): T;
+  report(violation: Violation): void;
+  /** Counts something that could not be checked. Keep the reason general, so that equal ones add up. */
+  skip(reason: string): void;
+}
+
+export interface RuleOption {
+  description: string;
+  /** Also fixes the option's type. */
+  default: boolean | number | string | string[];
+}
+
+export interface Rule {
+  id: string;
+  /** One line, for `lint-manifests rules`. */
+  summary: string;
+  /** The kinds whose changes trigger the check. */
+  kinds: readonly GroupKind[] | "all";
+  /** The kinds that it reads from the cluster, besides the changed object. `rbac` and `snapshot` cover these. */
+  reads?: readonly GroupKind[];
+  options?: Readonly<Record<string, RuleOption>>;
+  /** Runs once for each changed object of a triggering kind. */
+  check(change: Change, context: Context): void;
+}
+
+export function defineRule(rule: Rule): Rule {
+  return rule;
+}

@@ -1,0 +1,139 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import type { Program } from "../render/programs.js";
+import { RunError } from "./errors.js";
+import { resolveInside } from "./paths.js";
+
+export interface Ran {
+  ok: boolean;
+  output: string;
+  /** Standard error, without the temporary folder's path. */
+  errors: string;
+}
+
+/** A temporary folder that holds one renderer's input. */
+export interface Bench {
+  folder: string;
+  run(program: Program, args: string[], cwd?: string): Promise<Ran>;
+}
+
+export type Files = Iterable<readonly [path: string, content: Buffer | string]>;
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+// A renderer gets no credentials: a pull request chooses the servers that it would send them to.
+const INHERITED =
+  /^(PATH|PATHEXT|SYSTEMROOT|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY|(ASDF|MISE|AQUA)_(\w+_)?(DIR|VERSION|CONFIG))$/i;
+
+/** Runs renderers on temporary copies, a few at a time, and leaves nothing behind. */
+export class Workshop {
+  private readonly limit = pLimit(availableParallelism());
+  private readonly running = new Set<ChildProcess>();
+  private root: string | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly timeoutSeconds: number,
+    private readonly onProgress?: (activity: string) => void,
+  ) {}
+
+  use<T>(what: string, files: Files, work: (bench: Bench) => Promise<T>): Promise<T> {
+    return this.limit(async () => {
+      if (this.closed) throw new RunError("the run has ended");
+      this.onProgress?.(`rendering ${what}`);
+      const scratch = mkdtempSync(join(this.open(), "r"));
+      const folder = join(scratch, "copy");
+      try {
+        mkdirSync(folder);
+        for (const [path, content] of files) {
+          // Git lets a crafted tree hold a path such as `../x`.
+          if (resolveInside("", path) === undefined) continue;
+          mkdirSync(dirname(join(folder, path)), { recursive: true });
+          writeFileSync(join(folder, path), content);
+        }
+        return await work({ folder, run: (program, args, cwd = "") => this.run(what, program, args, scratch, cwd) });
+      } finally {
+        rmSync(scratch, { recursive: true, force: true });
+      }
+    });
+  }
+
+  private run(what: string, program: Program, args: string[], scratch: string, cwd: string): Promise<Ran> {
+    const folder = join(scratch, "copy");
+    const env = {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      HOME: scratch,
+      TMPDIR: scratch,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_ALLOW_PROTOCOL: "http:https",
+    };
+    return new Promise((resolve, reject) => {
+      // Its own process group lets us end whatever it starts, too.
+      const child = spawn(program.path, args, {
+        cwd: join(folder, cwd),
+        env,
+        stdio: ["ignore", "pipe", "pipe"],
+        detached: process.platform !== "win32",
+      });
+      this.running.add(child);
+      const giveUp = (reason: string): void => {
+        kill(child);
+        reject(new RunError(`rendering ${what} ${reason}`));
+      };
+      const timer = setTimeout(
+        () => giveUp(`took more than ${this.timeoutSeconds} s; raise --render-timeout, or exclude it`),
+        this.timeoutSeconds * 1000,
+      );
+      const [output, errors]: [Buffer[], Buffer[]] = [[], []];
+      let size = 0;
+      const collectInto = (chunks: Buffer[]) => (chunk: Buffer) => {
+        if ((size += chunk.length) <= MAX_OUTPUT_BYTES) chunks.push(chunk);
+        else giveUp(`gave more than ${MAX_OUTPUT_BYTES >> 20} MiB; split it, or exclude it`);
+      };
+      child.stdout.on("data", collectInto(output));
+      child.stderr.on("data", collectInto(errors));
+      child.on("error", (error) => reject(new RunError(`cannot run ${program.path} (${error.message}); reinstall it`)));
+      child.on("close", (status, signal) => {
+        clearTimeout(timer);
+        this.running.delete(child);
+        if (signal) reject(new RunError(`rendering ${what} was ended by ${signal}; check the machine's memory`));
+        const complaints = Buffer.concat(errors).toString().replaceAll(`${folder}/`, "").replaceAll(folder, ".");
+        resolve({ ok: status === 0, output: Buffer.concat(output).toString(), errors: complaints });
+      });
+    });
+  }
+
+  private open(): string {
+    if (this.root === undefined) {
+      for (const signal of SIGNALS) process.on(signal, this.onSignal);
+      process.on("exit", this.close);
+      this.root = realpathSync(mkdtempSync(join(tmpdir(), "lint-manifests-")));
+    }
+    return this.root;
+  }
+
+  private readonly onSignal = (signal: NodeJS.Signals): void => {
+    this.close();
+    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  };
+
+  readonly close = (): void => {
+    this.closed = true;
+    this.running.forEach(kill);
+    if (this.root !== undefined) rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+    for (const signal of SIGNALS) process.off(signal, this.onSignal);
+    process.off("exit", this.close);
+  };
+}
+
+function kill(child: ChildProcess): void {
+  try {
+    if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
+  } catch {
+    child.kill("SIGKILL");
+  }
+}

@@ -1,0 +1,139 @@
+import type { Evidence, Finding, Location, ObjectName } from "../api/report.js";
+import type { Fact, Severity, Violation } from "../api/rule.js";
+import { worstFirst } from "../api/severity.js";
+import { compareText, getOrAdd, groupBy } from "../base/collections.js";
+import { digest } from "../base/digest.js";
+import { differences, formatPath, get, toPath, type Json, type Path } from "../base/json.js";
+import { keyOf, refOf, type KubeObject } from "../kube/object.js";
+import { isSecret } from "../kube/secret.js";
+import type { World } from "../predict/target-state.js";
+import type { Delta } from "../targets/diff.js";
+import type { ActiveRule, Outcome } from "./run-rules.js";
+
+/** A finding in one target, with what suppression needs to know. */
+export interface Judged {
+  finding: Finding;
+  /** The object that it points at, as Git declares it on each side. */
+  base?: KubeObject | undefined;
+  head?: KubeObject | undefined;
+}
+
+/** Finds the source line behind a field of a declared object. */
+export type Trace = (delta: Delta, path: Path) => Location;
+
+export function fingerprintOf(cause: readonly string[], target: string): string {
+  return `${digest(cause).slice(0, 20)}-${digest(target).slice(0, 8)}`;
+}
+
+export function nameOfObject({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectName {
+  return { apiVersion, kind, namespace, name };
+}
+
+export function severityUnder({ severity }: ActiveRule, given: Severity): Severity {
+  return given === "info" ? given : (severity ?? given);
+}
+
+function printable(object: KubeObject, path: Path, value: Json | undefined): Json | undefined {
+  return isSecret(object) && ["data", "stringData", undefined].includes(path[0] as string) ? undefined : value;
+}
+
+function evidenceOf({ object, path, value, source, note }: Fact, world: World): Evidence {
+  return {
+    source: source ?? world.sourceOf(object),
+    object: nameOfObject(object),
+    path: formatPath(path),
+    value: printable(object, toPath(path), value === undefined ? get(object, path) : value),
+    note,
+  };
+}
+
+/** The declarations that a violation points at. An object that Git does not declare has none. */
+function deltaOf(object: KubeObject, world: World): Delta | undefined {
+  const ref = refOf(object);
+  const changed = world.changeOf(ref)?.delta;
+  if (changed) return changed;
+  const head = world.head.find(ref).at(-1);
+  return head && { base: head, head };
+}
+
+export function toFinding(violation: Violation, { active, change }: Outcome, world: World, trace: Trace): Judged {
+  const named =
+    violation.object && violation.object !== change.object ? deltaOf(violation.object, world) : change.delta;
+  const delta = named ?? change.delta;
+  const object = named ? (delta.head ?? delta.base ?? change).object : (violation.object ?? change.object);
+  const [base, head] = [delta.base?.object, delta.head?.object];
+  const reported = toPath(violation.path ?? []);
+  // Within the reported field, the line that changed is the one to show.
+  const within = named ? reported : [];
+  const [edited = within] =
+    base && head && (!named || within.length > 0) ? differences(get(base, within), get(head, within), within) : [];
+  const was =
+    head && named && get(head, edited) !== get(base, edited) ? printable(object, edited, get(base, edited)) : undefined;
+  const field = reported.filter((segment) => typeof segment === "string");
+  return {
+    base,
+    head,
+    finding: {
+      rule: active.rule.id,
+      severity: severityUnder(active, violation.severity),
+      message: violation.message,
+      remedy: violation.remedy,
+      targets: [world.name],
+      object: nameOfObject(object),
+      path: reported.length > 0 ? formatPath(reported) : undefined,
+      was: typeof was === "object" ? undefined : was,
+      location: trace(delta, edited),
+      evidence: (violation.evidence ?? []).map((fact) => evidenceOf(fact, world)),
+      fingerprint: fingerprintOf([active.rule.id, keyOf(object), formatPath(field), violation.key ?? ""], world.name),
+    },
+  };
+}
+
+function compareFindings(a: Finding, b: Finding): number {
+  return (
+    worstFirst(a, b) ||
+    compareText(a.location.file, b.location.file) ||
+    a.location.line - b.location.line ||
+    compareText(a.rule, b.rule) ||
+    compareText(a.targets.join(), b.targets.join()) ||
+    compareText(a.message, b.message) ||
+    compareText(a.fingerprint, b.fingerprint)
+  );
+}
+
+/** One finding per cause within a target, the worst of those reported. Items of one list get fingerprints of their own. */
+export function distinct(judged: Judged[]): Judged[] {
+  const sorted = judged.toSorted((a, b) => compareFindings(a.finding, b.finding));
+  return [...groupBy(sorted, ({ finding }) => finding.fingerprint).values()].flatMap((same) =>
+    [...groupBy(same, ({ finding }) => finding.path).values()].flatMap(([first], index) => {
+      if (!first || index === 0) return first ?? [];
+      const { fingerprint, targets } = first.finding;
+      const cause = [fingerprint.split("-")[0] ?? "", String(index)];
+      return { ...first, finding: { ...first.finding, fingerprint: fingerprintOf(cause, targets[0] ?? "") } };
+    }),
+  );
+}
+
+/** Overlays often differ in nothing but the namespace, so that is no part of what makes two findings the same. */
+function sameness({ rule, severity, message, location, object, path }: Finding): string {
+  const general = object?.namespace ? message.replaceAll(` ${object.namespace}/`, " /") : message;
+  return JSON.stringify([rule, severity, general, object?.kind, object?.name, path, location.file, location.line]);
+}
+
+/** Sorts, and folds the same finding in many targets into one that lists them. */
+export function mergeAcrossTargets<T extends Finding>(findings: T[]): T[] {
+  const merged: T[] = [];
+  const alike = new Map<string, T[]>();
+  for (const finding of findings.toSorted(compareFindings)) {
+    const earlier = getOrAdd(alike, sameness(finding), () => []);
+    const first = earlier.find(({ targets }) => !finding.targets.some((target) => targets.includes(target)));
+    if (first) {
+      first.targets.push(...finding.targets);
+    } else {
+      const copy = { ...finding, targets: [...finding.targets] };
+      earlier.push(copy);
+      merged.push(copy);
+    }
+  }
+  return merged;
+}

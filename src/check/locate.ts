@@ -1,0 +1,104 @@
+import { STANDARD_INPUT, type Location } from "../api/report.js";
+import { getOrAdd } from "../base/collections.js";
+import type { Path } from "../base/json.js";
+import { lazy } from "../base/pending.js";
+import type { Revisions } from "../git/comparison.js";
+import type { Position, Positions } from "../manifest/positions.js";
+import type { Side } from "../render/unit.js";
+
+// A run with no finding never needs the `yaml` library.
+const positioning = lazy(() => import("../manifest/positions.js"));
+
+const MAX_EXCERPT = 400;
+// Files whose values can end up in a Secret. Their lines are never quoted.
+const HOLDS_SECRET = /kind["']?\s*:\s*["']?Secret(List)?\b(?!\S*\n\s+name:)|secretGenerator/;
+const NAMES_SECRET = /pass(word|wd|phrase)|secret|token|credential|private|api.?key/i;
+
+interface Source {
+  lines: string[];
+  positions?: Positions;
+  holdsSecret: boolean;
+  changed?: number[];
+}
+
+function linesMissingFrom(other: readonly string[], lines: readonly string[]): number[] {
+  let [start, fromEnd] = [0, 0];
+  const shared = Math.min(lines.length, other.length);
+  while (start < shared && lines[start] === other[start]) start++;
+  while (start + fromEnd < shared && lines.at(-1 - fromEnd) === other.at(-1 - fromEnd)) fromEnd++;
+  const unmatched = new Map<string, number>();
+  for (const line of other.slice(start, other.length - fromEnd)) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
+  return lines.slice(start, lines.length - fromEnd).flatMap((line, index) => {
+    const left = unmatched.get(line) ?? 0;
+    unmatched.set(line, left - 1);
+    return left > 0 || /^\s*(#|$)/.test(line) ? [] : start + index + 1;
+  });
+}
+
+/** Turns places in files into the locations that reports show. Throws Pending for a file that is not loaded. */
+export class Locator {
+  private readonly sources = new Map<string, Source>();
+
+  constructor(
+    readonly trees: Pick<Revisions, Side | "changed">,
+    private readonly input?: string,
+  ) {}
+
+  text(side: Side, file: string): string {
+    return (file === STANDARD_INPUT ? this.input : this.trees[side].text(file)) ?? "";
+  }
+
+  private sourceOf(side: Side, file: string): Source {
+    return getOrAdd(this.sources, `${side} ${file}`, () => {
+      const text = this.text(side, file);
+      return { lines: text.split("\n"), holdsSecret: HOLDS_SECRET.test(text) };
+    });
+  }
+
+  lines(side: Side, file: string): readonly string[] {
+    return this.sourceOf(side, file).lines;
+  }
+
+  isChanged(file: string): boolean {
+    return this.trees.changed.has(file);
+  }
+
+  /** The numbers of the lines that only this side has. Blank lines and comments do not count. */
+  changedLines(side: Side, file: string): number[] {
+    const source = this.sourceOf(side, file);
+    return (source.changed ??= linesMissingFrom(this.lines(side === "head" ? "base" : "head", file), source.lines));
+  }
+
+  /** `isSafe`: the place is known to lie in an object that is no Secret. */
+  atPath(side: Side, file: string, at: Path, isSafe: boolean): Location {
+    const source = this.sourceOf(side, file);
+    source.positions ??= new (positioning.get().Positions)(this.text(side, file));
+    return this.at(side, file, source.positions.of(at), isSafe);
+  }
+
+  /** `forSecret`: the line may hold the value of a Secret that is rendered from it. */
+  atLine(side: Side, file: string, line: number, column?: number, forSecret = false): Location {
+    const { lines } = this.sourceOf(side, file);
+    const within = Math.max(1, Math.min(line, lines.at(-1) === "" ? lines.length - 1 : lines.length));
+    const text = lines[within - 1] ?? "";
+    const start = column ?? Math.max(text.search(/\S/), 0) + 1;
+    const position = { line: within, column: start, endColumn: Math.max(text.trimEnd().length, start) + 1 };
+    const { excerpt, ...location } = this.at(side, file, position, false);
+    return forSecret || excerpt === undefined ? location : { ...location, excerpt };
+  }
+
+  private at(side: Side, file: string, position: Position, isSafe: boolean): Location {
+    const { lines, holdsSecret } = this.sourceOf(side, file);
+    const excerpt = lines[position.line - 1] ?? "";
+    // A line in flow style or minified JSON can hold a neighbouring Secret too.
+    const mayLeak = isSafe
+      ? HOLDS_SECRET.test(excerpt)
+      : holdsSecret || NAMES_SECRET.test(excerpt) || !/\.(ya?ml|json|tpl)$|^-$/.test(file);
+    return {
+      file: this.trees[side].realPaths.get(file) ?? file,
+      ...position,
+      revision: side,
+      ...(!mayLeak && excerpt.length <= MAX_EXCERPT && { excerpt }),
+    };
+  }
+}

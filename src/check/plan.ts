@@ -1,0 +1,58 @@
+import type { ObjectName, TargetPlan } from "../api/report.js";
+import type { Change } from "../api/rule.js";
+import { compareText } from "../base/collections.js";
+import { get, getNumber } from "../base/json.js";
+import { demandAll } from "../base/pending.js";
+import { valueOf } from "../kube/lookup.js";
+import { keyOf } from "../kube/object.js";
+import { nameOfObject } from "./findings.js";
+import type { Outcome } from "./run-rules.js";
+
+const ROLLING_KINDS = new Set(["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "Rollout.argoproj.io"]);
+
+function restartsPods(change: Change): boolean {
+  return (
+    change.type === "modified" &&
+    ROLLING_KINDS.has(change.ref.kind) &&
+    change.touches("spec.template") &&
+    change.applier.applies === "always" &&
+    get(change.head, "spec.paused") !== true &&
+    get(change.head, "spec.updateStrategy.type") !== "OnDelete" &&
+    change.before !== undefined
+  );
+}
+
+/** Git without `replicas` leaves the count to an autoscaler or a default, so only live state can tell. */
+function runningPods({ ref, live, base }: Change): number | undefined {
+  if (ref.kind === "DaemonSet.apps") return getNumber(valueOf(live), "status.desiredNumberScheduled");
+  return getNumber(valueOf(live) ?? base, "spec.replicas");
+}
+
+const sortKey = ({ kind, namespace, name }: ObjectName): string => `${kind}/${namespace ?? ""}/${name}`;
+const inOrder = (changes: Change[]): Change[] =>
+  changes.toSorted((a, b) => compareText(sortKey(nameOfObject(a.object)), sortKey(nameOfObject(b.object))));
+
+/** What applying the change does to one target. Throws Pending. */
+export function planOf(target: string, unordered: Change[], outcomes: Outcome[]): TargetPlan {
+  const changes = inOrder(unordered);
+  const named = (test: (change: Change) => boolean): ObjectName[] =>
+    changes.filter(test).map(({ object }) => nameOfObject(object));
+  const replacements = new Map<string, TargetPlan["replacements"][number]>();
+  for (const { change, violations } of outcomes) {
+    for (const { replaces, object = change.object, key = "" } of violations) {
+      if (replaces) replacements.set(keyOf(object) + key, { object: nameOfObject(object), nodes: replaces.nodes });
+    }
+  }
+  demandAll(changes, restartsPods);
+  return {
+    target,
+    created: named(({ type }) => type === "created"),
+    changed: named(({ type }) => type === "modified"),
+    deleted: named(({ deletes }) => deletes),
+    abandoned: named(({ type, deletes }) => type === "removed" && !deletes),
+    restarts: changes
+      .filter(restartsPods)
+      .map((change) => ({ object: nameOfObject(change.object), pods: runningPods(change) })),
+    replacements: [...replacements].sort(([a], [b]) => compareText(a, b)).map(([, replacement]) => replacement),
+  };
+}

@@ -1,0 +1,181 @@
+import type { Location } from "../api/report.js";
+import { finderBy, getOrAdd, unique } from "../base/collections.js";
+import { equal, get, getList, getString, type Json, type Path } from "../base/json.js";
+import { nameOf } from "../base/paths.js";
+import { demandAll } from "../base/pending.js";
+import { splitKind, type KubeObject } from "../kube/object.js";
+import { isSecret } from "../kube/secret.js";
+import { isUnresolved } from "../kube/unresolved.js";
+import { CHART_FILE, isManifestPath } from "../manifest/file-names.js";
+import { lineOf } from "../manifest/line-of.js";
+import type { Declaration } from "../render/manifest-index.js";
+import type { Sources } from "../render/sources.js";
+import { lineageOf, type Side, type Unit } from "../render/unit.js";
+import type { Delta } from "../targets/diff.js";
+import type { Locator } from "./locate.js";
+
+/** A manifest or patch in a source file. */
+interface Written {
+  file: string;
+  at: Path;
+  object: KubeObject;
+}
+
+const byPlace = finderBy(({ at }: Written) => at.join());
+const byName = finderBy(({ object }: Written) => object.metadata.name);
+
+/** One that a rendered object is made from. */
+interface Origin extends Omit<Written, "object"> {
+  /** The traced field as this document spells it, and its value there. */
+  path: Path;
+  value: Json | undefined;
+}
+
+/** A patch lists only some items, so they are matched by name where they have one. */
+function translate(path: Path, rendered: KubeObject, written: KubeObject): Path {
+  const translated: (string | number)[] = [];
+  path.forEach((segment, depth) => {
+    const name = typeof segment === "number" ? getString(rendered, [...path.slice(0, depth + 1), "name"]) : undefined;
+    translated.push(
+      name === undefined ? segment : getList(written, translated).findIndex((item) => getString(item, "name") === name),
+    );
+  });
+  return translated;
+}
+
+const asWord = (value: Json | undefined): string | undefined =>
+  typeof value === "object" || value === "" ? undefined : value?.toString();
+
+function mentions(line: string, word: string | undefined): boolean {
+  if (word === undefined) return false;
+  return line
+    .split(word)
+    .some(
+      (before, index, parts) =>
+        index + 1 < parts.length && !/[\w.]$/.test(before) && !/^\w/.test(parts[index + 1] ?? ""),
+    );
+}
+
+/** Finds the source line behind a field of a declared object: in the patch, values file or applier that the author edited. */
+export class Tracer {
+  private readonly written = new Map<Unit, Map<string, Written[]>>();
+
+  constructor(
+    private readonly locator: Locator,
+    private readonly sources: Sources,
+  ) {}
+
+  readonly trace = ({ base, head }: Delta, path: Path): Location => {
+    const declaration = head ?? base;
+    if (!declaration) throw new Error("a change needs a side");
+    const side = head ? "head" : "base";
+    const { object, unit, at } = declaration;
+    const isSafe = !isSecret(object);
+    if (at && !unit.parent) return this.locator.atPath(side, unit.root, [...at, ...path], isSafe);
+
+    const origins = this.originsOf(declaration, side, path);
+    const value = get(object, path);
+    const giving = origins.filter(
+      (origin) =>
+        origin.value !== undefined &&
+        (typeof value === "object" || origin.value === value || isUnresolved(origin.value)),
+    );
+    const show = (origin: Origin | undefined): Location | undefined =>
+      origin && this.locator.atPath(side, origin.file, [...origin.at, ...origin.path], isSafe);
+    const isChanged = ({ file }: Origin): boolean => this.locator.isChanged(file);
+
+    let edited: Location | undefined;
+    const { template } = declaration;
+    if (!head && template && this.locator.isChanged(template)) edited = this.inTemplate(declaration, side, []);
+    else if (!head)
+      edited =
+        show(origins.find(isChanged)) ??
+        this.editedLine([declaration], {
+          base: [object.metadata.name, ...origins.flatMap(({ file }) => file.split("/").slice(-2))],
+        });
+    else if (!base && (giving.length > 0 || asWord(value) === undefined))
+      edited = show(giving.findLast(isChanged) ?? origins.find(isChanged));
+    else if (!equal(get(base?.object, path), value)) {
+      const before = base ? this.originsOf(base, "base", path) : [];
+      const differs = (origin: Origin): boolean =>
+        isChanged(origin) && !before.some(({ file, value: was }) => file === origin.file && equal(was, origin.value));
+      const key = path.findLast((segment) => typeof segment === "string");
+      const words = {
+        head: [asWord(value), asWord(value), key],
+        base: value === undefined ? [asWord(get(base?.object, path)), key] : [],
+      };
+      edited =
+        show((value === undefined ? origins : giving).findLast(differs)) ??
+        this.editedLine(base ? [base, head] : [head], words);
+    }
+    return edited ?? show(giving.at(-1) ?? origins[0]) ?? this.inTemplate(declaration, side, path);
+  };
+
+  /** The documents of a kind in the files that a unit is built from. */
+  private writtenIn(unit: Unit, side: Side, kind: string): Written[] {
+    const tree = this.locator.trees[side];
+    const byKind = getOrAdd(this.written, unit, () => new Map<string, Written[]>());
+    return getOrAdd(byKind, `${side} ${kind}`, () =>
+      (unit.type === "helm" ? [] : unit.inputs.filter(isManifestPath))
+        .filter((file) => this.sources.headers(tree, file)?.some((header) => splitKind(header.kind).kind === kind))
+        .flatMap((file) => this.sources.parse(tree, file).objects.map(({ object, at }) => ({ object, at, file })))
+        .filter(({ object }) => object.kind === kind),
+    );
+  }
+
+  private originsOf({ object, unit, at }: Declaration, side: Side, path: Path): Origin[] {
+    const all = this.writtenIn(unit, side, object.kind);
+    const { name, namespace } = object.metadata;
+    let chosen = at ? byPlace(all, at.join()) : [];
+    if (chosen.length === 0)
+      chosen = byName(all, name).filter(({ object: { metadata } }) => (metadata.namespace ?? namespace) === namespace);
+    if (chosen.length === 0)
+      chosen = all.filter(({ object: { metadata } }) => name.includes(metadata.name) || isUnresolved(metadata.name));
+    return chosen.map(({ file, at: place, object: written }) => {
+      const own = translate(path, object, written);
+      return { file, at: place, path: own, value: get(written, own) };
+    });
+  }
+
+  /** The changed line, in any file that shapes these declarations, that has most of the words. */
+  private editedLine(
+    declarations: Declaration[],
+    words: Partial<Record<Side, (string | undefined)[]>>,
+  ): Location | undefined {
+    const units = declarations.toReversed().flatMap(({ unit }) => [...lineageOf(unit)]);
+    const files = unique(units.flatMap(({ inputs, related = [] }) => [...inputs.toReversed(), ...related])).filter(
+      (file) => this.locator.isChanged(file),
+    );
+    demandAll(files, (file) => this.locator.changedLines("head", file));
+    const [template] = declarations.flatMap((declaration) => declaration.template ?? []);
+    let best: { side: Side; file: string; line: number; score: number } | undefined;
+    for (const side of ["head", "base"] as const) {
+      for (const file of files) {
+        // Another object's template, or the chart's own version, is seldom the cause.
+        const weight = file === template ? 0.5 : file.includes("/templates/") || nameOf(file) === CHART_FILE ? -0.5 : 0;
+        for (const line of this.locator.changedLines(side, file)) {
+          const text = this.locator.lines(side, file)[line - 1] ?? "";
+          const score = weight + (words[side] ?? []).filter((word) => mentions(text, word)).length;
+          if (!best || score > best.score) best = { side, file, line, score };
+        }
+      }
+    }
+    return (
+      best &&
+      this.locator.atLine(
+        best.side,
+        best.file,
+        best.line,
+        undefined,
+        declarations.some(({ object }) => isSecret(object)),
+      )
+    );
+  }
+
+  private inTemplate({ template, unit, object }: Declaration, side: Side, path: Path): Location {
+    const file = template ?? unit.root;
+    const key = path.findLast((segment) => typeof segment === "string");
+    const line = key === undefined ? 1 : lineOf(`${key}:`, this.locator.text(side, file));
+    return this.locator.atLine(side, file, line, undefined, isSecret(object));
+  }
+}

@@ -1,0 +1,88 @@
+import type { Skipped } from "../api/report.js";
+import { isKustomizationFile } from "../manifest/file-names.js";
+import type { Failure, Side, Unit } from "../render/unit.js";
+import { fingerprintOf, severityUnder, type Judged } from "./findings.js";
+import type { Locator } from "./locate.js";
+import type { ActiveRule } from "./run-rules.js";
+
+export const UNREADABLE_MANIFEST = "unreadable-manifest";
+
+const BUILT_BY: Partial<Record<Unit["type"], string>> = {
+  helm: "helm template",
+  kustomize: "kustomize build",
+  applier: "its sync",
+};
+
+export interface Unread {
+  failures: { unit: Unit; failure: Failure }[];
+  skipped: Skipped[];
+}
+
+/** A new chart may wait for its values, and a scaffold for the script that copies it, unless something applies them. */
+function mayBeUnfinished({ parent, root }: Unit, { mayNeedValues }: Failure): boolean {
+  return !parent && (mayNeedValues === true || /(^|\/)(template|skeleton|scaffold|boilerplate)s?\//.test(root));
+}
+
+/** Sorts what could not be read into what the change is to blame for, and what is only counted. */
+export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boolean): Unread {
+  const atBase = new Map(units.base.map((unit) => [unit.id, unit.output()]));
+  const unread: Unread = { failures: [], skipped: [] };
+  for (const unit of units.head) {
+    const before = atBase.get(unit.id);
+    const {
+      unparsed,
+      failure = before?.objects.length ? unparsed : undefined,
+      malformed = [],
+      gaps = [],
+    } = unit.output();
+    const same = new Set(unit.type === "applier" && !standing ? before?.gaps?.map(({ key }) => key) : []);
+    unread.skipped.push(...gaps.filter(({ key }) => !same.has(key)).map(({ reason, file }) => ({ reason, file })));
+    const known = new Set(standing ? [] : before?.malformed?.map(({ message }) => message));
+    for (const document of malformed) {
+      if (known.has(document.message)) unread.skipped.push({ reason: document.message, file: document.file });
+      else unread.failures.push({ unit, failure: document });
+    }
+    if (!failure) {
+      if (before?.failure)
+        unread.skipped.push({ reason: "base is unreadable, so its objects count as new", file: unit.root });
+    } else if (unit.type === "file" || (before && !before.failure) || (!before && !mayBeUnfinished(unit, failure))) {
+      unread.failures.push({ unit, failure });
+    } else {
+      const when = before ? "does not build at base or at head" : "does not build on its own";
+      unread.skipped.push({ reason: `${when}: ${failure.message}`, file: unit.root });
+    }
+  }
+  return unread;
+}
+
+export function toUnreadable(
+  { unit, failure }: Unread["failures"][number],
+  active: ActiveRule,
+  target: string,
+  locator: Locator,
+): Judged {
+  const { at, column, message } = failure;
+  // With nothing more exact to go by, blame the kustomization that the change edits, or whose file it edits.
+  const changedAt =
+    unit.type === "kustomize" && !failure.line && !at
+      ? unit.inputs.findLastIndex((input) => locator.isChanged(input))
+      : -1;
+  const edited = changedAt < 0 ? undefined : unit.inputs.slice(changedAt).find(isKustomizationFile);
+  const file = edited ?? failure.file;
+  const line = failure.line ?? (edited === undefined ? undefined : locator.changedLines("head", edited)[0]) ?? 1;
+  const isFile = unit.type === "file" || at !== undefined;
+  return {
+    finding: {
+      rule: UNREADABLE_MANIFEST,
+      severity: severityUnder(active, "error"),
+      message: isFile ? `this manifest cannot be read: ${message}` : `the build fails: ${message}`,
+      remedy: isFile
+        ? `correct ${file}; if it is not meant to be applied, list it under exclude in .lint-manifests.yaml`
+        : `correct ${file}, so that ${BUILT_BY[unit.type] ?? "it"} succeeds`,
+      targets: [target],
+      location: at ? locator.atPath("head", file, at, false) : locator.atLine("head", file, line, column),
+      evidence: [],
+      fingerprint: fingerprintOf([UNREADABLE_MANIFEST, file, at ? message : ""], target),
+    },
+  };
+}

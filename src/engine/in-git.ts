@@ -1,7 +1,0 @@
-import { refOf, type KubeObject } from "../kube/object.js";
-import type { Context } from "./rule.js";
-
-/** Whether Git declares an object once the change is merged. */
-export function isDeclared(object: KubeObject, context: Context): boolean {
-  return context.head.get(refOf(object)).status === "found";
-}

@@ -1,0 +1,226 @@
+import type { View } from "../api/rule.js";
+import { append, finderBy, getOrAdd } from "../base/collections.js";
+import type { Path } from "../base/json.js";
+import { demandAll, Memo } from "../base/pending.js";
+import { ABSENT, found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
+import { kindOf, refKey, refOf, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
+import { mayHoldAny, type Gap, type Output, type Unit } from "./unit.js";
+
+export interface Declaration {
+  object: KubeObject;
+  ref: Ref;
+  key: string;
+  unit: Unit;
+  at: Path | undefined;
+  template: string | undefined;
+}
+
+/** Decides the namespace that an object ends up in. */
+export interface Namespacing {
+  fallback: string;
+  isClusterScoped(kind: GroupKind): boolean;
+}
+
+interface KindIndex {
+  /** Units whose identities are known beforehand, by namespace and name. */
+  named: Map<string, Map<string, Unit[]>>;
+  /** Units that must be rendered to tell. */
+  possible: Unit[];
+}
+
+interface Roster {
+  /** The units whose identities are known beforehand, by the kinds that they hold. */
+  known: Map<GroupKind, Unit[]>;
+  /** The other units. */
+  opaque: Unit[];
+}
+
+function rosterOf(units: readonly Unit[]): Roster {
+  const roster: Roster = { known: new Map(), opaque: [] };
+  for (const unit of units) {
+    if (!unit.headers) roster.opaque.push(unit);
+    unit.headers?.forEach(({ kind }) => roster.known.get(kind)?.at(-1) === unit || append(roster.known, kind, unit));
+  }
+  return roster;
+}
+
+const byNamespace = finderBy(({ ref }: Declaration) => ref.namespace);
+
+export function gapCovers(gap: Gap, kind: GroupKind, namespace: string | undefined): boolean {
+  if (gap.kinds && !gap.kinds.includes(kind)) return false;
+  return gap.namespace === undefined || namespace === undefined || gap.namespace === namespace;
+}
+
+/** What a unit's output leaves unknown, counting a failure as a gap. */
+export function gapsOf(unit: Unit, { failure, gaps = [] }: Output): readonly Gap[] {
+  if (!failure) return gaps;
+  const kinds = unit.headers?.map(({ kind }) => kind) ?? (unit.kinds && [...unit.kinds]);
+  const reason = unit.type === "file" ? "it does not parse" : "it does not build";
+  return [{ reason, file: unit.root, key: unit.key, ...(kinds && { kinds }) }];
+}
+
+export const unknownFrom = (gap: Gap, likelyAbsent = false): Unknown =>
+  unknown(`${gap.file} was not read: ${gap.reason}`, likelyAbsent);
+
+/** The objects that Git declares for one target at one revision. Reads only the units that a lookup can concern. */
+export class Declared implements View {
+  private readonly declarations = new Map<Unit, Map<string, Declaration[]>>();
+  private readonly indexes = new Map<GroupKind, KindIndex>();
+  private readonly listings = new Memo<Listing>();
+  private readonly kindsByUnit = new Map<Unit, Map<GroupKind, Declaration[]>>();
+  private unitsByKind: Roster | undefined;
+  private readonly allKinds = new Memo<GroupKind[]>();
+  /** The declaration behind each object handed out. */
+  readonly origins = new Map<KubeObject, Declaration>();
+
+  constructor(
+    readonly units: readonly Unit[],
+    private readonly namespacing: Namespacing,
+  ) {}
+
+  private namespaceOf(kind: GroupKind, written: unknown, unit: Unit): string | undefined {
+    if (this.namespacing.isClusterScoped(kind)) return undefined;
+    if (typeof written === "string" && written !== "") return written;
+    return unit.namespace ?? this.namespacing.fallback;
+  }
+
+  /** A reference as this view keys it. */
+  normalise(ref: Ref): Ref {
+    const namespace = this.namespacing.isClusterScoped(ref.kind)
+      ? undefined
+      : (ref.namespace ?? this.namespacing.fallback);
+    return namespace === ref.namespace ? ref : { kind: ref.kind, namespace, name: ref.name };
+  }
+
+  /** A unit's declarations, by identity. */
+  of(unit: Unit): Map<string, Declaration[]> {
+    return getOrAdd(this.declarations, unit, () => {
+      const byKey = new Map<string, Declaration[]>();
+      for (const { object: written, at, template } of unit.output().objects) {
+        const namespace = this.namespaceOf(kindOf(written), written.metadata.namespace, unit);
+        const object = inNamespace(written, namespace);
+        const ref = refOf(object);
+        const declaration = { object, ref, key: refKey(ref), unit, at, template };
+        append(byKey, declaration.key, declaration);
+        this.origins.set(object, declaration);
+      }
+      return byKey;
+    });
+  }
+
+  private get roster(): Roster {
+    return (this.unitsByKind ??= rosterOf(this.units));
+  }
+
+  private indexOf(kind: GroupKind): KindIndex {
+    return getOrAdd(this.indexes, kind, () => {
+      const { known, opaque } = this.roster;
+      const named: KindIndex["named"] = new Map();
+      for (const unit of known.get(kind) ?? []) {
+        unit.headers?.forEach((header) => {
+          if (header.kind !== kind) return;
+          const namespace = this.namespaceOf(kind, header.namespace, unit) ?? "";
+          const names = getOrAdd(named, namespace, () => new Map<string, Unit[]>());
+          if (names.get(header.name)?.at(-1) !== unit) append(names, header.name, unit);
+        });
+      }
+      return { named, possible: opaque.filter((unit) => unit.kinds?.has(kind) ?? true) };
+    });
+  }
+
+  private unitsFor({ kind, namespace, name }: Ref): Unit[] {
+    const { named, possible } = this.indexOf(kind);
+    const exact = named.get(namespace ?? "")?.get(name) ?? [];
+    if (possible.length === 0) return exact;
+    return rendered([...exact, ...possible.filter((unit) => unit.mayName?.(kind, name) ?? true)]);
+  }
+
+  /** Every declaration of one identity. The last is the one that counts. */
+  find(given: Ref): Declaration[] {
+    const ref = this.normalise(given);
+    const key = refKey(ref);
+    const units = this.unitsFor(ref);
+    if (units.length === 1 && units[0]) return this.of(units[0]).get(key) ?? [];
+    const all = units.flatMap((unit) => this.of(unit).get(key) ?? []);
+    return all.some(({ unit }) => unit.overrides) ? all.filter(({ unit }) => unit.overrides) : all;
+  }
+
+  get(given: Ref): Lookup {
+    const declaration = this.find(given).at(-1);
+    if (declaration) return found(declaration.object);
+    const ref = this.normalise(given);
+    return firstGap(this.unitsFor(ref), ref.kind, ref.namespace) ?? ABSENT;
+  }
+
+  list(kind: GroupKind, wanted?: string): Listing {
+    const namespace = this.namespacing.isClusterScoped(kind) ? undefined : wanted;
+    return this.listings.get(`${kind}/${namespace ?? ""}`, () => {
+      const { named, possible } = this.indexOf(kind);
+      const inScope =
+        namespace === undefined ? [...named.values()] : [named.get(namespace) ?? new Map<string, Unit[]>()];
+      const units = rendered([...new Set(inScope.flatMap((names) => [...names.values()].flat())), ...possible]);
+      const items = new Map<string, KubeObject>();
+      for (const unit of units) {
+        const all = this.byKind(unit).get(kind) ?? [];
+        const isWhole = namespace === undefined || all.length === 0;
+        for (const { key, object } of isWhole ? all : byNamespace(all, namespace)) items.set(key, object);
+      }
+      return { items: [...items.values()], incomplete: firstGap(units, kind, namespace) };
+    });
+  }
+
+  /** The objects of a kind in the units whose files match. */
+  search(kind: GroupKind, text: RegExp): KubeObject[] {
+    const holds = new Set([kind]);
+    return rendered(this.units.filter((unit) => mayHoldAny(unit, holds) && (unit.mayMention?.(text) ?? true))).flatMap(
+      (unit) =>
+        this.byKind(unit)
+          .get(kind)
+          ?.map(({ object }) => object) ?? [],
+    );
+  }
+
+  count(): number {
+    rendered(this.roster.opaque);
+    return this.units.reduce((sum, unit) => sum + (unit.headers?.length ?? this.of(unit).size), 0);
+  }
+
+  private byKind(unit: Unit): Map<GroupKind, Declaration[]> {
+    return getOrAdd(this.kindsByUnit, unit, () => {
+      const byKind = new Map<GroupKind, Declaration[]>();
+      for (const same of this.of(unit).values()) for (const one of same) append(byKind, one.ref.kind, one);
+      return byKind;
+    });
+  }
+
+  kinds(): GroupKind[] {
+    return this.allKinds.get("", () => this.findKinds());
+  }
+
+  private findKinds(): GroupKind[] {
+    const kinds = new Set(this.roster.known.keys());
+    for (const unit of rendered(this.roster.opaque)) for (const kind of this.byKind(unit).keys()) kinds.add(kind);
+    return [...kinds].sort();
+  }
+}
+
+function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
+  if (object.metadata.namespace === namespace) return object;
+  const metadata = { ...object.metadata, namespace };
+  if (namespace === undefined) delete metadata.namespace;
+  return { ...object, metadata };
+}
+
+/** Asks for every build at once, so that they run side by side. */
+export function rendered(units: Unit[]): Unit[] {
+  demandAll(units, (unit) => unit.output());
+  return units;
+}
+
+function firstGap(units: Unit[], kind: GroupKind, namespace: string | undefined): Unknown | undefined {
+  for (const unit of units) {
+    const gap = gapsOf(unit, unit.output()).find((candidate) => gapCovers(candidate, kind, namespace));
+    if (gap) return unknownFrom(gap);
+  }
+  return undefined;
+}

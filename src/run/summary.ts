@@ -1,0 +1,44 @@
+import type { Report, Skipped } from "../api/report.js";
+import type { Severity } from "../api/rule.js";
+
+/** Folds a rule's equal reasons into one entry with a count. Files that were not read keep an entry each. */
+export function foldSkipped(entries: readonly Skipped[]): Skipped[] {
+  const folded = new Map<string, Skipped>();
+  for (const entry of entries) {
+    const key = JSON.stringify([entry.rule ?? "", entry.reason, entry.rule ? "" : entry.file]);
+    const known = folded.get(key);
+    if (!known) folded.set(key, entry);
+    else if (entry.rule) {
+      folded.set(key, {
+        ...known,
+        file: known.file === entry.file ? known.file : undefined,
+        count: (known.count ?? 1) + 1,
+      });
+    }
+  }
+  return [...folded].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
+}
+
+type Parts = Partial<Omit<Report, "version" | "summary">> & Pick<Report, "compared">;
+type Counts = Pick<Report["summary"], "objectsChanged" | "objectsChecked">;
+
+export function assembleReport(parts: Parts, counts: Counts): Report {
+  const { findings = [], suppressed = [], skipped = [], notices = [], plan = [], rules = [], compared } = parts;
+  const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
+  const summary = {
+    errors: total("error"),
+    warnings: total("warning"),
+    infos: total("info"),
+    suppressed: suppressed.length,
+    skipped: skipped.reduce((sum, { count = 1 }) => sum + count, 0),
+    ...counts,
+  };
+  return { version: 1, findings, suppressed, skipped, notices, plan, compared, rules, summary };
+}
+
+export const FAIL_ON = ["error", "warning", "never"] as const;
+export type FailOn = (typeof FAIL_ON)[number];
+
+export function fails({ summary }: Report, failOn: FailOn): boolean {
+  return failOn !== "never" && summary.errors + (failOn === "warning" ? summary.warnings : 0) > 0;
+}

@@ -1,0 +1,131 @@
+import { OwnRepository } from "../appliers/own-repository.js";
+import { compareText, getOrAdd } from "../base/collections.js";
+import { ancestorsOf } from "../base/paths.js";
+import { settle } from "../base/pending.js";
+import type { Config } from "../config/config.js";
+import type { Revisions } from "../git/comparison.js";
+import type { Renderer, Revision } from "../render/context.js";
+import { rendered, type Namespacing } from "../render/manifest-index.js";
+import { lineageOf, type Side, type Target, type Unit } from "../render/unit.js";
+import { findEntries, type Entry } from "./entries.js";
+import { Expansion, foldersNamedBy } from "./expand.js";
+import { withRenamesJoined } from "./overlap.js";
+
+export interface Discovery {
+  sides: Record<Side, Revision>;
+  targets: Target[];
+  /** Files at head that look like manifests or builds, but that nothing applies. */
+  idle: { file: string; inputs: readonly string[]; reason: string }[];
+}
+
+const SIDES = ["base", "head"] as const;
+
+/** False for workflows, lock files and other YAML or JSON, which make no target on their own. */
+function declaresAnything(unit: Unit): boolean {
+  if (unit.headers?.length !== 0) return true;
+  const output = unit.mayMention?.(/apiVersion|kind|\0/) ? unit.output() : undefined;
+  return (output?.failure ?? output?.malformed?.[0]) !== undefined;
+}
+
+/** Where head cannot tell what an applier applies, base's answer stands, so that nothing is taken for deleted. */
+function carryOver(targets: Target[], opened: Record<Side, Set<Unit>>): void {
+  const atBase = new Map([...opened.base].map((unit) => [unit.id, unit]));
+  const isBlind = (unit: Unit): boolean => {
+    const before = atBase.get(unit.id)?.output();
+    const { failure, gaps = [] } = unit.output();
+    return (
+      before !== undefined &&
+      (failure !== undefined || gaps.some(({ key }) => !before.gaps?.some((gap) => gap.key === key)))
+    );
+  };
+  const blind = new Set([...opened.head].filter(isBlind).map(({ id }) => id));
+  if (blind.size === 0) return;
+  for (const { base, head } of targets) {
+    const present = new Set(head.map(({ id }) => id));
+    head.push(...base.filter((unit) => !present.has(unit.id) && [...lineageOf(unit)].some(({ id }) => blind.has(id))));
+  }
+}
+
+export async function discoverTargets(
+  revisions: Revisions,
+  config: Config,
+  renderer: Renderer,
+  namespacing: (target: string) => Namespacing,
+): Promise<Discovery> {
+  const revisionAt = (side: Side): Revision => ({ tree: revisions[side], renderer, kustomizations: new Map() });
+  const sides = { base: revisionAt("base"), head: revisionAt("head") };
+  const entries = findEntries(sides, config, (target) => namespacing(target).fallback);
+  const own = new OwnRepository(() => revisions.remoteUrls(), config.sources, [revisions.base, revisions.head]);
+  const expand = (side: Side): Promise<Expansion> =>
+    new Expansion(entries[side], { revision: sides[side], own, hasCharts: entries.hasCharts, namespacing }).run();
+  const [base, head] = await Promise.all([expand("base"), expand("head")]);
+  const expansions = { base, head };
+  // An entry that held appliers may hold none at head because it broke.
+  const openedAtBase = new Set([...base.opened].map(({ id }) => id));
+  const reopened = entries.head
+    .filter(({ unit, file }) => openedAtBase.has(unit.id) && !head.claims.has(file))
+    .map(({ unit }) => unit);
+  for (const unit of await settle(() => rendered(reopened))) head.opened.add(unit);
+
+  // An applier that nothing lists is switched off, and so is the folder that it names.
+  const dormant = new Set(
+    entries.unlisted.filter(({ root }) => !head.claims.has(root)).flatMap((unit) => foldersNamedBy(unit, sides.head)),
+  );
+  dormant.delete("");
+  const isDormant = ({ file }: Entry): boolean =>
+    dormant.size > 0 && [...ancestorsOf(file)].some((folder) => dormant.has(folder));
+  const standsAlone = (entry: Entry, side: Side): boolean => {
+    const { file, home, unit } = entry;
+    if (expansions[side].claims.has(file)) return false;
+    // Once broken, the applier that used to claim itself no longer can. Its failure must still be reported.
+    if (side === "head")
+      return base.claims.has(file) ? head.opened.has(unit) && unit.output().failure !== undefined : !isDormant(entry);
+    return head.claims.get(file)?.includes(home.name) ?? !isDormant(entry);
+  };
+
+  const targets = new Map<string, Target>();
+  const targetNamed = (name: string): Target =>
+    getOrAdd(targets, name, () => ({ name, paths: [], isCluster: false, base: [], head: [] }));
+  for (const { name, paths } of config.targets)
+    Object.assign(targetNamed(name), { paths: [...paths], isCluster: true });
+  for (const side of SIDES) {
+    const expansion = expansions[side];
+    const add = (target: Target, unit: Unit): number => target[side].push(unit, ...expansion.releasesOf(unit));
+    for (const entry of entries[side]) {
+      const isApplied = standsAlone(entry, side);
+      if (!isApplied && !expansion.opened.has(entry.unit)) continue;
+      const target = targetNamed(entry.home.name);
+      if (!target.paths.includes(entry.home.path)) target.paths.push(entry.home.path);
+      target.isCluster ||= entry.home.isCluster;
+      if (isApplied) add(target, entry.unit);
+    }
+    for (const [name, units] of expansion.units) for (const unit of units) add(targetNamed(name), unit);
+    for (const name of expansion.destinations) targetNamed(name).isCluster = true;
+  }
+  const found = [...targets.values()];
+  carryOver(found, { base: base.opened, head: head.opened });
+
+  const isConfigured = new Set(config.targets.map(({ name }) => name));
+  const idle = (unit: Unit, reason: string): Discovery["idle"][number] => ({
+    file: unit.root,
+    inputs: unit.inputs,
+    reason,
+  });
+  return {
+    sides,
+    targets: withRenamesJoined(
+      found.filter(
+        (target) => isConfigured.has(target.name) || SIDES.some((side) => target[side].some(declaresAnything)),
+      ),
+      sides,
+    ).sort((a, b) => compareText(a.name, b.name)),
+    idle: [
+      ...entries.unlisted
+        .filter(({ root }) => !head.claims.has(root))
+        .map((unit) => idle(unit, "no kustomization lists it")),
+      ...entries.head
+        .filter((entry) => isDormant(entry) && !head.claims.has(entry.file))
+        .map(({ unit }) => idle(unit, "no kustomization lists its applier")),
+    ],
+  };
+}

@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { expect } from "vitest";
+import { lint } from "../../src/run/lint.js";
+import { temporaryFolder, writeFiles } from "./files.js";
+
+const asFiles = (state) => (Array.isArray(state) || typeof state === "string" ? { "manifests.yaml": state } : state);
+
+/**
+ * Runs the whole linter on two folders. `base` and `head` are lists of objects, YAML text, or `{ path: content }`.
+ * `live` is a dump, as a list of objects or as text.
+ */
+export async function judge({ base = [], head = [], live = undefined, ...options }) {
+  const root = temporaryFolder();
+  writeFiles(join(root, "base"), asFiles(base));
+  writeFiles(join(root, "head"), asFiles(head));
+  if (live) writeFiles(root, { "live.yaml": live.length === 0 ? { apiVersion: "v1", kind: "List", items: [] } : live });
+  const report = await lint({
+    cwd: join(root, "head"),
+    baseDir: "../base",
+    live: live && ["../live.yaml"],
+    ...options,
+  });
+  expect(report.skipped.filter(({ reason }) => reason.startsWith("the rule failed"))).toEqual([]);
+  return report;
+}
+
+export async function findingsOf(rule, states) {
+  return (await judge(states)).findings.filter((finding) => finding.rule === rule);
+}
