@@ -3,13 +3,36 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
-const importsOnly = (regex, message) => ({ "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] });
+// Lowest first. A room imports only from those before it, types included.
+const ROOMS =
+  `base kube manifest api git live fetch render appliers targets predict check rule-kit rules suppress config
+  report run commands cli action hook`.split(/\s+/);
+
+const forbidding = (files, ...patterns) => ({
+  files: [files],
+  rules: { "no-restricted-syntax": ["error", ...patterns] },
+});
+
+/** Covers re-exports, `import()` and `import("…").Type` too. */
+const imports = (regex, message) => ({
+  selector: `:matches(ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration, TSImportType)[source.value=/${regex.replaceAll("/", "\\u002F")}/]`,
+  message,
+});
+
+function fromLaterRooms(room) {
+  const later = ROOMS.slice(ROOMS.indexOf(room) + 1);
+  return imports(
+    `^(\\.\\./)+(src/)?(${[...later.map((name) => `${name}/`), "index\\.js$"].join("|")})`,
+    `${room} imports only from the rooms before it.`,
+  );
+}
 
 export default defineConfig(
   { ignores: ["dist", ".tools", "**/*.generated.*"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
     files: ["src/**/*.ts", "rules/**/*.ts"],
     extends: [tseslint.configs.strictTypeChecked],
@@ -20,18 +43,21 @@ export default defineConfig(
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     },
   },
-  {
-    files: ["rules/*/**/*.ts"],
-    rules: importsOnly(
-      String.raw`^(?!\./|\.\./\.\./src/(engine|kube)/)`,
-      "A rule imports only its own folder, src/engine and src/kube.",
+  ROOMS.filter((room) => room !== "rules").map((room) => forbidding(`src/${room}/**/*.ts`, fromLaterRooms(room))),
+  forbidding("src/kube/**/*.ts", fromLaterRooms("kube"), imports("^node:(?!crypto$|net$)", "kube does no I/O.")),
+  forbidding(
+    "rules/index.ts",
+    imports(String.raw`^(?!\./|\.\./src/rule-kit/index\.js$)`, "The list imports only rules."),
+  ),
+  forbidding(
+    "rules/*/**/*.ts",
+    imports(
+      String.raw`^(?!\./|\.\./\.\./src/rule-kit/(index|validation)\.js$)`,
+      "A rule imports only its own folder and the rule kit.",
     ),
-  },
-  {
-    files: ["src/kube/**/*.ts"],
-    rules: importsOnly(
-      String.raw`^(node:(?!crypto|net$)|(\.\./)+(action|cli|config|engine|git|live|manifest|render|report)/)`,
-      "src/kube is pure: no I/O, and no other layer.",
-    ),
-  },
+    {
+      selector: "MemberExpression[object.name='applier'][property.name='tool']",
+      message: "Ask applier.behaviour what it does.",
+    },
+  ),
 );

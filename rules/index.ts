@@ -1,4 +1,4 @@
-import type { Rule } from "../src/api/rule.js";
+import type { Rule } from "../src/rule-kit/index.js";
 import bufferStrandsNodes from "./buffer-strands-nodes/rule.js";
 import conditionOwnership from "./condition-ownership/rule.js";
 import crdStoredVersion from "./crd-stored-version/rule.js";

@@ -1,21 +1,18 @@
 // Bundles the command into dist/, and the library and the Action into dist/library/.
-// Chunks load on demand, which keeps start-up short.
 // Every library is bundled, so the package has no runtime dependency. It must stay so: in a global install from Git,
 // which is how pre-commit installs, two npm processes race to unpack each dependency into one folder.
 import { build } from "esbuild";
+import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { bytecodeFolder, bytecodeOf, withChunkLoader } from "./build/bytecode.js";
-import { toCommonJs } from "./build/commonjs.js";
-import { chunksByStage, joinChunks, requiringJoined } from "./build/join-chunks.js";
+import { dirname, join } from "node:path";
+import { apartFromOthers, LIBRARY_BUNDLES, libraryEntry, OWN_BUNDLES } from "./build/bundles.js";
+import { bytecodeOf } from "./build/bytecode.js";
+import { BYTECODE_FOLDER } from "./build/launcher.cjs";
 import { loginOnly } from "./build/login-only.js";
 import { noticesFor } from "./build/notices.js";
 
 const root = join(import.meta.dirname, "..");
 const dist = join(root, "dist");
-
-// A run loads these one after another, and may stop after the first.
-const STAGES = ["src/cli/main.ts", "src/git/revisions.ts", "src/run/steps.ts"];
 
 // V8 reads JSON several times faster than it compiles the same data as code.
 const jsonAsText = {
@@ -29,10 +26,8 @@ const jsonAsText = {
 
 const settings = {
   absWorkingDir: root,
-  chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
-  format: "esm",
+  format: "cjs",
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
@@ -41,37 +36,73 @@ const settings = {
   logLevel: "warning",
 };
 
-function write(path, content, mode = 0o644) {
+function write(path, content) {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content, { mode });
+  writeFileSync(path, content);
 }
 
-function writeCode(path, code) {
-  const isEntry = dirname(path) === dist;
-  write(path, isEntry ? withChunkLoader(code) : code, isEntry ? 0o755 : 0o644);
-  if (!isEntry) write(join(dist, bytecodeFolder(), `${basename(path)}.bin`), bytecodeOf(code));
+async function buildBundle(name, input) {
+  // Code that comes from bytecode has no import().
+  const hasBytecode = name !== "import-module";
+  const { outputFiles, metafile } = await build({
+    ...settings,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    define: { "import.meta.dirname": "__dirname" },
+    supported: { "dynamic-import": !hasBytecode },
+    write: false,
+    ...input,
+  });
+  const code = `"use strict";${outputFiles[0].text.replace(/^#!.*\n/, "")}`;
+  write(join(dist, "bundles", `${name}.js`), code);
+  if (hasBytecode) write(join(dist, BYTECODE_FOLDER, `${name}.js.bin`), bytecodeOf(code));
+  return { code, inputs: Object.keys(metafile.inputs) };
+}
+
+async function buildLauncher(name) {
+  const contents = `#!/usr/bin/env node
+    require("./scripts/build/launcher.cjs").launch(__dirname, "./${name}.js", module.require.bind(module));`;
+  await build({ ...settings, stdin: { contents, resolveDir: root }, outfile: join(dist, `${name}.js`) });
 }
 
 async function buildCommand() {
-  const entryPoints = { cli: "src/cli/main.ts", hook: "src/hook/main.ts" };
-  const { outputFiles, metafile } = await build({ ...settings, entryPoints, outdir: dist, write: false });
-  const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
-  const joined = await Promise.all(chunksByStage(STAGES, metafile).map((names) => joinChunks(names, texts)));
-  const files = [
-    ...outputFiles.filter(({ path }) => !joined.some(({ names }) => names.includes(basename(path)))),
-    ...joined.map(({ name, text }) => ({ path: join(dist, "chunks", name), text })),
-  ];
-  await Promise.all(
-    files.map(async ({ path, text }) => writeCode(path, requiringJoined(await toCommonJs(text), joined))),
+  const plugins = [apartFromOthers(root), ...settings.plugins];
+  const bundles = await Promise.all([
+    ...Object.entries(OWN_BUNDLES).map(([name, file]) => buildBundle(name, { entryPoints: [file], plugins })),
+    ...Object.entries(LIBRARY_BUNDLES).map(([name, paths]) =>
+      buildBundle(name, { stdin: { contents: libraryEntry(paths), resolveDir: root } }),
+    ),
+  ]);
+  await Promise.all(["cli", "hook"].map(buildLauncher));
+  // Cached results are kept for one build.
+  write(
+    join(dist, "build-id"),
+    createHash("sha256")
+      .update(bundles.map(({ code }) => code).join())
+      .digest("hex"),
   );
   write(join(dist, "package.json"), '{ "type": "commonjs" }\n');
-  write(join(dist, "THIRD-PARTY-NOTICES.txt"), noticesFor(Object.keys(metafile.inputs), root));
+  write(
+    join(dist, "THIRD-PARTY-NOTICES.txt"),
+    noticesFor(
+      bundles.flatMap(({ inputs }) => inputs),
+      root,
+    ),
+  );
 }
 
 async function buildLibrary() {
   await build({
     ...settings,
-    entryPoints: { index: "src/index.ts", action: "src/action/main.ts" },
+    entryPoints: {
+      index: "src/index.ts",
+      action: "src/action/main.ts",
+      "rule-kit": "src/rule-kit/index.ts",
+      validation: "src/rule-kit/validation.ts",
+    },
+    format: "esm",
+    splitting: true,
+    chunkNames: "chunks/[name]-[hash]",
     outdir: join(dist, "library"),
     external: ["@actions/core"],
     // Bundled CommonJS libraries still use require() for Node's own modules, and __filename.
@@ -81,8 +112,7 @@ async function buildLibrary() {
   write(join(dist, "library/package.json"), '{ "type": "module" }\n');
 }
 
-const buildWorker = () =>
-  build({ ...settings, entryPoints: ["src/manifest/parse-worker.ts"], outdir: dist, splitting: false, format: "cjs" });
+const buildWorker = () => build({ ...settings, entryPoints: ["src/manifest/parse-worker.ts"], outdir: dist });
 
 rmSync(dist, { recursive: true, force: true });
 await Promise.all([buildCommand(), buildLibrary(), buildWorker()]);

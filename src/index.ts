@@ -11,7 +11,7 @@ export type {
 export { defineRule } from "./api/rule.js";
 export type { Change, Context, Fact, Rule, RuleOption, Severity, View, Violation } from "./api/rule.js";
 export { RunError } from "./base/errors.js";
-export type { Applier } from "./kube/apply/applier.js";
+export type { Applier, Behaviour } from "./kube/apply/applier.js";
 export type { Json, JsonObject, Path } from "./base/json.js";
 export type { Listing, Lookup } from "./kube/lookup.js";
 export type { GroupKind, KubeObject, Ref } from "./kube/object.js";

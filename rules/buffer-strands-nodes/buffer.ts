@@ -1,7 +1,18 @@
-import type { Context, View } from "../../src/api/rule.js";
-import { get, getNumber, getObject, getObjects, getString, type JsonObject } from "../../src/base/json.js";
-import { groupKind, refOf, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { holdsUnresolved } from "../../src/kube/unresolved.js";
+import {
+  get,
+  getNumber,
+  getObject,
+  getObjects,
+  getString,
+  groupKind,
+  holdsUnresolved,
+  refOf,
+  type Context,
+  type JsonObject,
+  type KubeObject,
+  type Ref,
+  type View,
+} from "../../src/rule-kit/index.js";
 
 export const TARGET_KINDS = ["PodTemplate", "Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps"];
 export const REFERENCES = ["spec.podTemplateRef", "spec.scalableRef"];

@@ -1,10 +1,14 @@
-import type { Context, Fact } from "../../src/api/rule.js";
-import { get } from "../../src/base/json.js";
-import { HELM_RELEASE } from "../../src/kube/apply/applier.js";
-import { describe, type KubeObject } from "../../src/kube/object.js";
-import { settingOf } from "../../src/kube/operators/controllers.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { installed } from "../../src/rule-kit/installed.js";
+import {
+  describe,
+  get,
+  HELM_RELEASE,
+  installed,
+  isUnresolved,
+  settingOf,
+  type Context,
+  type Fact,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 const HELM_GATE = "spec.values.settings.featureGates.capacityBuffer";
 

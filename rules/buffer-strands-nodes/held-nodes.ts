@@ -1,8 +1,16 @@
-import type { Context, Fact } from "../../src/api/rule.js";
-import { get, getString } from "../../src/base/json.js";
-import { describe, label, type KubeObject } from "../../src/kube/object.js";
-import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
-import { needsEviction } from "../../src/kube/workloads/eviction.js";
+import {
+  describe,
+  get,
+  getString,
+  label,
+  needsEviction,
+  NODE_CLAIM,
+  NODE_POOL,
+  NODE_POOL_LABEL,
+  type Context,
+  type Fact,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 export interface HeldNodes {
   /** The NodePools that would remove an empty node. Empty where none is known. */

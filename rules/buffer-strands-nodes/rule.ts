@@ -1,9 +1,19 @@
-import { defineRule, type Change, type Context } from "../../src/api/rule.js";
-import { finderBy } from "../../src/base/collections.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, describeRef, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
-import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
-import { CAPACITY_BUFFER, NODE_CLAIM, NODE_POOL } from "../../src/kube/operators/karpenter.js";
+import {
+  CAPACITY_BUFFER,
+  defineRule,
+  DEPLOYMENT,
+  describe,
+  describeRef,
+  finderBy,
+  listOf,
+  NODE_CLAIM,
+  NODE_POOL,
+  refKey,
+  refOf,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import {
   asksForPods,
   hasUnresolvedTarget,

@@ -1,8 +1,14 @@
-import type { Context, Violation } from "../../src/api/rule.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { CAPACITY_BUFFER } from "../../src/kube/operators/karpenter.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
+import {
+  CAPACITY_BUFFER,
+  describe,
+  installed,
+  listOf,
+  refOf,
+  versionFact,
+  type Context,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { holdsNodes, resolves } from "./buffer.js";
 import { gateOff } from "./gate.js";
 import { heldNodes } from "./held-nodes.js";

@@ -1,8 +1,22 @@
-import type { Change, Context, Fact } from "../../src/api/rule.js";
-import { get, getList, getString, isObject, itemsAt, type Json } from "../../src/base/json.js";
-import { isBuiltIn, isBuiltInGroup } from "../../src/kube/groups.js";
-import { defining } from "../../src/kube/lookup.js";
-import { CRD, describe, groupOf, versionOf, type KubeObject } from "../../src/kube/object.js";
+import {
+  CRD,
+  defining,
+  describe,
+  get,
+  getList,
+  getString,
+  groupOf,
+  isBuiltIn,
+  isBuiltInGroup,
+  isObject,
+  itemsAt,
+  versionOf,
+  type Change,
+  type Context,
+  type Fact,
+  type Json,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { CONDITION_LISTS } from "./live-writers.js";
 import { isNodeLifecycleGroup } from "./sharing.js";
 

@@ -1,6 +1,11 @@
-import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
-import { describe } from "../../src/kube/object.js";
-import { controllerIn } from "../../src/kube/operators/controllers.js";
+import {
+  controllerIn,
+  describe,
+  type Change,
+  type Context,
+  type Fact,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { howToElect, instanceOf, type Instance } from "./instance.js";
 import { previously, rivalryOf, running, type Clash } from "./rivals.js";
 

@@ -1,10 +1,27 @@
-import type { Change, Context, View } from "../../src/api/rule.js";
-import { finderBy, groupBy, unique } from "../../src/base/collections.js";
-import { getList, getObjects, getString, getStrings, itemsAt, type Path } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, groupKind, keyOf, refKey, splitKind, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  describe,
+  finderBy,
+  getList,
+  getObjects,
+  getString,
+  getStrings,
+  groupBy,
+  groupKind,
+  isUnresolved,
+  itemsAt,
+  keyOf,
+  listOf,
+  refKey,
+  splitKind,
+  unique,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Path,
+  type Ref,
+  type View,
+} from "../../src/rule-kit/index.js";
 import { isNodeLifecycleGroup, isSharedGroup, SHARED_RESOURCES } from "./sharing.js";
 
 const RBAC = "rbac.authorization.k8s.io";

@@ -1,13 +1,14 @@
-import { get, getString } from "../../src/base/json.js";
-import type { KubeObject } from "../../src/kube/object.js";
 import {
   controllerIn,
+  get,
+  getString,
+  isUnresolved,
   predates,
   settingOf,
   type Controller,
+  type KubeObject,
   type Product,
-} from "../../src/kube/operators/controllers.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+} from "../../src/rule-kit/index.js";
 
 /** How one Deployment of a controller runs. */
 export interface Instance {

@@ -1,10 +1,20 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { append, unique } from "../../src/base/collections.js";
-import { get, getObject, getObjects, getString, type JsonObject } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { keyedItems, managersOf } from "../../src/kube/apply/managed-fields.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, type KubeObject } from "../../src/kube/object.js";
+import {
+  append,
+  describe,
+  get,
+  getObject,
+  getObjects,
+  getString,
+  keyedItems,
+  listOf,
+  managersOf,
+  unique,
+  valueOf,
+  type Change,
+  type Context,
+  type JsonObject,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { SHARED_KINDS } from "./sharing.js";
 
 const CURRENT = "status.conditions";

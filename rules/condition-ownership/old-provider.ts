@@ -1,8 +1,16 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { describe, describeRef, type Ref } from "../../src/kube/object.js";
-import { AWS_MANAGED_CONTROL_PLANE, CLUSTER, referenceAt } from "../../src/kube/operators/cluster-api.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
+import {
+  AWS_MANAGED_CONTROL_PLANE,
+  CLUSTER,
+  describe,
+  describeRef,
+  installed,
+  predates,
+  referenceAt,
+  versionFact,
+  type Change,
+  type Context,
+  type Ref,
+} from "../../src/rule-kit/index.js";
 
 /** The control plane that a deletion takes: the object itself, or its Cluster's if that is not deleted by name. */
 function doomedControlPlane(change: Change, context: Context): Ref | undefined {

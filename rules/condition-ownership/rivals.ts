@@ -1,9 +1,16 @@
-import type { Context } from "../../src/api/rule.js";
-import { compareText, finderBy, groupBy } from "../../src/base/collections.js";
-import { equal } from "../../src/base/json.js";
-import { keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { CONTROLLER_TEXT, DEPLOYMENT } from "../../src/kube/operators/controllers.js";
-import { isDeclared } from "../../src/rule-kit/in-git.js";
+import {
+  compareText,
+  CONTROLLER_TEXT,
+  DEPLOYMENT,
+  equal,
+  finderBy,
+  groupBy,
+  isDeclared,
+  keyOf,
+  refOf,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { instanceOf, type Instance } from "./instance.js";
 
 export type Clash = "active" | "standby" | "starved";

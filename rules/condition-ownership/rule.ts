@@ -1,6 +1,4 @@
-import { defineRule } from "../../src/api/rule.js";
-import { CRD } from "../../src/kube/object.js";
-import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
+import { CRD, defineRule, DEPLOYMENT } from "../../src/rule-kit/index.js";
 import { checkCommittedStatus } from "./committed-status.js";
 import { checkController } from "./controllers.js";
 import { checkGrants, RBAC_KINDS } from "./grants.js";

@@ -1,8 +1,14 @@
-import { isBuiltInGroup } from "../../src/kube/groups.js";
-import { CRD, groupKind, splitKind, type GroupKind } from "../../src/kube/object.js";
-import { CLUSTER, MACHINE } from "../../src/kube/operators/cluster-api.js";
-import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
-import { CAPACITY_BUFFER } from "../../src/kube/operators/karpenter.js";
+import {
+  CAPACITY_BUFFER,
+  CLUSTER,
+  CRD,
+  DEPLOYMENT,
+  groupKind,
+  isBuiltInGroup,
+  MACHINE,
+  splitKind,
+  type GroupKind,
+} from "../../src/rule-kit/index.js";
 
 const ROUTES = ["HTTP", "GRPC", "TCP", "TLS", "UDP"].map((protocol) => `${protocol}Route.gateway.networking.k8s.io`);
 

@@ -1,10 +1,23 @@
-import { defineRule, type Change, type Context } from "../../src/api/rule.js";
-import { get, getObjects, getString, getStrings, type Path } from "../../src/base/json.js";
-import { count, listOf } from "../../src/base/prose.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { CRD, describe, kindDefinedBy, versionOf, type KubeObject } from "../../src/kube/object.js";
-import { servedByCrd } from "../../src/kube/schema/documents.js";
-import { holdsUnresolved } from "../../src/kube/unresolved.js";
+import {
+  count,
+  CRD,
+  defineRule,
+  describe,
+  get,
+  getObjects,
+  getString,
+  getStrings,
+  holdsUnresolved,
+  kindDefinedBy,
+  listOf,
+  servedByCrd,
+  valueOf,
+  versionOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Path,
+} from "../../src/rule-kit/index.js";
 
 const VERSIONS: Path = ["spec", "versions"];
 const STORED = "status.storedVersions";

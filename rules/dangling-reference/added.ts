@@ -1,10 +1,18 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { oncePer } from "../../src/base/collections.js";
-import { demandAll } from "../../src/base/pending.js";
-import { listOf } from "../../src/base/prose.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, describeRef, refKey, splitKind, type KubeObject } from "../../src/kube/object.js";
-import { newOperands } from "../../src/rule-kit/members.js";
+import {
+  demandAll,
+  describe,
+  describeRef,
+  listOf,
+  newOperands,
+  oncePer,
+  refKey,
+  splitKind,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { usesIn, type Link, type Use } from "./link.js";
 import { isMadeElsewhere } from "./makers.js";
 import { PARTS, partsOf } from "./parts.js";

@@ -1,7 +1,15 @@
-import type { Severity } from "../../src/api/rule.js";
-import { get, getString, isObject, type Json, type Path } from "../../src/base/json.js";
-import type { GroupKind, KubeObject, Ref } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  get,
+  getString,
+  isObject,
+  isUnresolved,
+  type GroupKind,
+  type Json,
+  type KubeObject,
+  type Path,
+  type Ref,
+  type Severity,
+} from "../../src/rule-kit/index.js";
 
 /** One way in which objects of some kinds name another object. */
 export interface Link {

@@ -1,11 +1,29 @@
-import { append } from "../../src/base/collections.js";
-import { get, getString } from "../../src/base/json.js";
-import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/apply/applier.js";
-import { annotation, groupKind, groupOf, type GroupKind } from "../../src/kube/object.js";
-import * as capi from "../../src/kube/operators/cluster-api.js";
-import { NODE_POOL } from "../../src/kube/operators/karpenter.js";
-import { AUTOSCALER_KINDS, scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
-import { POD_TEMPLATE_PATHS } from "../../src/kube/workloads/workload.js";
+import {
+  annotation,
+  append,
+  AUTOSCALER_KINDS,
+  classOf,
+  CLUSTER,
+  CLUSTER_CLASS,
+  FLUX_KUSTOMIZATION,
+  get,
+  getString,
+  groupKind,
+  groupOf,
+  HELM_RELEASE,
+  INFRASTRUCTURE_REF,
+  KUBEADM_CONTROL_PLANE,
+  MACHINE,
+  MACHINE_DEPLOYMENT,
+  MACHINE_POOL,
+  MACHINE_SET,
+  NODE_POOL,
+  POD_TEMPLATE_PATHS,
+  referenceIn,
+  scaleTargetOf,
+  WORKER_LISTS,
+  type GroupKind,
+} from "../../src/rule-kit/index.js";
 import { named, oneOf, type Link } from "./link.js";
 
 type Row = Omit<Link, "from" | "at"> & { at: string };
@@ -97,7 +115,7 @@ const SCALE_LINKS = [
 const provider = (at: string, effect = "it cannot create Machines"): Row => ({
   at,
   to: /\.(infrastructure|bootstrap|controlplane)\.cluster\.x-k8s\.io$/,
-  read: (value, { metadata }) => capi.referenceIn(value, metadata.namespace),
+  read: (value, { metadata }) => referenceIn(value, metadata.namespace),
   effect,
 });
 const NO_RECONCILE = "it cannot be reconciled";
@@ -107,7 +125,7 @@ const CLASS_TEMPLATES = [
     `${part}.ref`,
     `${part}.templateRef`,
   ]),
-  ...capi.WORKER_LISTS.flatMap((list) =>
+  ...WORKER_LISTS.flatMap((list) =>
     ["bootstrap", "infrastructure"].flatMap((part) => [
       `workers.${list}.*.template.${part}.ref`,
       `workers.${list}.*.${part}.templateRef`,
@@ -116,37 +134,29 @@ const CLASS_TEMPLATES = [
 ];
 const CLUSTER_API_LINKS = [
   ...rows(
-    [capi.MACHINE_DEPLOYMENT, capi.MACHINE_SET, capi.MACHINE_POOL],
-    provider(capi.INFRASTRUCTURE_REF),
+    [MACHINE_DEPLOYMENT, MACHINE_SET, MACHINE_POOL],
+    provider(INFRASTRUCTURE_REF),
     provider("spec.template.spec.bootstrap.configRef"),
-    { at: "spec.clusterName", ...named(capi.CLUSTER), effect: NO_RECONCILE, diesWithTarget: true },
+    { at: "spec.clusterName", ...named(CLUSTER), effect: NO_RECONCILE, diesWithTarget: true },
   ),
   ...rows(
-    [capi.MACHINE],
+    [MACHINE],
     provider("spec.infrastructureRef", NO_RECONCILE),
     provider("spec.bootstrap.configRef", NO_RECONCILE),
   ),
   ...rows(
-    [capi.KUBEADM_CONTROL_PLANE],
+    [KUBEADM_CONTROL_PLANE],
     provider("spec.machineTemplate.infrastructureRef"),
     provider("spec.machineTemplate.spec.infrastructureRef"),
   ),
-  ...rows(
-    [capi.CLUSTER],
-    provider("spec.infrastructureRef", NO_RECONCILE),
-    provider("spec.controlPlaneRef", NO_RECONCILE),
-    {
-      at: "spec.topology",
-      to: [capi.CLUSTER_CLASS],
-      read: (_, cluster) => capi.classOf(cluster),
-      effect: NO_RECONCILE,
-      isGlobal: true,
-    },
-  ),
-  ...rows(
-    [capi.CLUSTER_CLASS],
-    ...CLASS_TEMPLATES.map((at) => provider(`spec.${at}`, "its Clusters cannot be reconciled")),
-  ),
+  ...rows([CLUSTER], provider("spec.infrastructureRef", NO_RECONCILE), provider("spec.controlPlaneRef", NO_RECONCILE), {
+    at: "spec.topology",
+    to: [CLUSTER_CLASS],
+    read: (_, cluster) => classOf(cluster),
+    effect: NO_RECONCILE,
+    isGlobal: true,
+  }),
+  ...rows([CLUSTER_CLASS], ...CLASS_TEMPLATES.map((at) => provider(`spec.${at}`, "its Clusters cannot be reconciled"))),
 ];
 
 const KARPENTER_LINKS = rows([NODE_POOL], {

@@ -1,8 +1,16 @@
-import type { Context } from "../../src/api/rule.js";
-import { get, getObjects, getString } from "../../src/base/json.js";
-import { demandAll } from "../../src/base/pending.js";
-import { annotation, kindOf, type GroupKind, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { CLUSTER } from "../../src/kube/operators/cluster-api.js";
+import {
+  annotation,
+  CLUSTER,
+  demandAll,
+  get,
+  getObjects,
+  getString,
+  kindOf,
+  type Context,
+  type GroupKind,
+  type KubeObject,
+  type Ref,
+} from "../../src/rule-kit/index.js";
 
 /** A kind whose controller makes objects that Git never holds. */
 interface Maker {

@@ -1,6 +1,12 @@
-import { getObject, getObjects, getString, type Json } from "../../src/base/json.js";
-import type { GroupKind, KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  getObject,
+  getObjects,
+  getString,
+  isUnresolved,
+  type GroupKind,
+  type Json,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 /** What a reference can need within its target: a Service's port, or a key of a ConfigMap or Secret. */
 interface Parts {

@@ -1,13 +1,20 @@
-import type { Context } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { demandAll } from "../../src/base/pending.js";
-import { fluxOwnerOf } from "../../src/kube/gitops/applied-by.js";
-import { controllerOf, describe, refOf, type GroupKind, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { CLUSTER } from "../../src/kube/operators/cluster-api.js";
-import { isSpent } from "../../src/kube/workloads/family.js";
-import { isDeclared } from "../../src/rule-kit/in-git.js";
-import { goesAnyway } from "../../src/rule-kit/indirect-deletion.js";
+import {
+  CLUSTER,
+  controllerOf,
+  demandAll,
+  describe,
+  fluxOwnerOf,
+  get,
+  goesAnyway,
+  groupBy,
+  isDeclared,
+  isSpent,
+  refOf,
+  type Context,
+  type GroupKind,
+  type KubeObject,
+  type Ref,
+} from "../../src/rule-kit/index.js";
 import { canName, usesIn, type Use } from "./link.js";
 import { LINKS } from "./links.js";
 

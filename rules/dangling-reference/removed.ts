@@ -1,11 +1,22 @@
-import type { Change, Context, Fact, Severity } from "../../src/api/rule.js";
-import { finderBy, unique } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, describeRef, kindOf, refKey, type KubeObject, type Ref } from "../../src/kube/object.js";
-import { isSpent } from "../../src/kube/workloads/family.js";
-import { goesAnyway } from "../../src/rule-kit/indirect-deletion.js";
-import { newOperands } from "../../src/rule-kit/members.js";
+import {
+  describe,
+  describeRef,
+  finderBy,
+  get,
+  goesAnyway,
+  isSpent,
+  kindOf,
+  listOf,
+  newOperands,
+  refKey,
+  unique,
+  type Change,
+  type Context,
+  type Fact,
+  type KubeObject,
+  type Ref,
+  type Severity,
+} from "../../src/rule-kit/index.js";
 import { usesIn, type Use } from "./link.js";
 import { LINKS } from "./links.js";
 import { isMadeElsewhere, ownedBy } from "./makers.js";
@@ -85,7 +96,7 @@ export function checkRemoval(change: Change, context: Context): void {
   const doubt = applier.prune === "confirm" ? "nobody confirms the prune" : doubtAbout(ref, context);
   const breakage = breakageOf(uses, doubt, context);
   if (!breakage) return;
-  const assumed = applier.tool === "unknown" ? " (pruning is assumed)" : "";
+  const assumed = applier.behaviour.isKnown ? "" : " (pruning is assumed)";
   context.report({
     severity: breakage.severity,
     message: `${describe(object)} is deleted${assumed} while ${breakage.consequence}`,

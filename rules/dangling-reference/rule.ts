@@ -1,5 +1,4 @@
-import { defineRule } from "../../src/api/rule.js";
-import { unique } from "../../src/base/collections.js";
+import { defineRule, unique } from "../../src/rule-kit/index.js";
 import { checkAdded } from "./added.js";
 import { LINKS } from "./links.js";
 import { isMaker } from "./makers.js";

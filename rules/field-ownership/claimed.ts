@@ -1,6 +1,13 @@
-import { APPLICATION, FLUX_KUSTOMIZATION, type Applier } from "../../src/kube/apply/applier.js";
-import { fluxOwnerOf } from "../../src/kube/gitops/applied-by.js";
-import { annotation, kindOf, type KubeObject, type Ref } from "../../src/kube/object.js";
+import {
+  annotation,
+  APPLICATION,
+  FLUX_KUSTOMIZATION,
+  fluxOwnerOf,
+  kindOf,
+  type Applier,
+  type KubeObject,
+  type Ref,
+} from "../../src/rule-kit/index.js";
 
 /** The Kustomization or Application whose mark is on a live object, where that is not this applier. */
 export function otherApplierOf(live: KubeObject, { owner }: Applier): Ref | undefined {

@@ -1,8 +1,17 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { differences, formatPath, get, isObject, type Path } from "../../src/base/json.js";
-import { APPLIER_SETTING } from "../../src/kube/apply/applier.js";
-import { CRD, describe, keyOf } from "../../src/kube/object.js";
-import { holdsUnresolved } from "../../src/kube/unresolved.js";
+import {
+  CRD,
+  describe,
+  differences,
+  formatPath,
+  get,
+  holdsUnresolved,
+  isApplierSetting,
+  isObject,
+  keyOf,
+  type Change,
+  type Context,
+  type Path,
+} from "../../src/rule-kit/index.js";
 
 type Declared = ReturnType<Context["declarationsOf"]>[number];
 
@@ -20,7 +29,7 @@ function disagreement({ object: a }: Declared, { object: b }: Declared): Path | 
     const [one, other] = [get(a, path), get(b, path)];
     const only = one ?? other;
     const keys = isObject(only) ? Object.keys(only) : [String(path.at(-1))];
-    const isSetting = path[0] === "metadata" && keys.every((key) => APPLIER_SETTING.test(key));
+    const isSetting = path[0] === "metadata" && keys.every(isApplierSetting);
     const isBlank = only === undefined || keys.length === 0;
     if (!isSetting && !isBlank && !holdsUnresolved([one ?? null, other ?? null])) return path;
   }

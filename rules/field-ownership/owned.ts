@@ -1,18 +1,22 @@
-import type { Change } from "../../src/api/rule.js";
-import { equal, get, isObject, type Json, type Path } from "../../src/base/json.js";
 import {
   actsFor,
+  equal,
+  get,
+  indexItems,
   isApplier,
+  isObject,
+  isUnresolved,
   keyedItems,
   managersOf,
   ownedWhole,
   ownersWithin,
+  parseQuantity,
+  type Change,
+  type Json,
+  type KubeObject,
   type Manager,
-} from "../../src/kube/apply/managed-fields.js";
-import { indexItems } from "../../src/kube/apply/merge-keys.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { parseQuantity } from "../../src/kube/quantity.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+  type Path,
+} from "../../src/rule-kit/index.js";
 import type { Contest } from "./rewritten.js";
 
 /** Tools that write once, at a person's word. The next apply takes the field back, and that is the end of it. */
@@ -78,7 +82,7 @@ function* contested(values: Values, rivals: readonly Manager[], path: Path, all:
 export function ownedByOthers({ base, head, applier }: Change, live: KubeObject, all: boolean): OwnedField[] {
   const managers = managersOf(live);
   // No manager of an object that is new to Git is known to be its applier, unless the name says so.
-  const isOwn = !base && applier.tool === "unknown" ? isApplier : actsFor(applier, live);
+  const isOwn = !base && !applier.behaviour.isKnown ? isApplier : actsFor(applier, live);
   const rivals = managers.filter(
     (manager) => !isOwn(manager) && !manager.subresource && !BY_HAND.test(manager.name) && !equal(manager.fields, {}),
   );

@@ -1,5 +1,4 @@
-import { equal, get, getList, type Path } from "../../src/base/json.js";
-import { annotation, CRD, kindOf, type KubeObject } from "../../src/kube/object.js";
+import { annotation, CRD, equal, get, getList, kindOf, type KubeObject, type Path } from "../../src/rule-kit/index.js";
 
 /** A field that Git declares and something else writes too. */
 export interface Contest {

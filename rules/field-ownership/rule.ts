@@ -1,11 +1,18 @@
-import { defineRule, type Change, type Context, type Violation } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { formatPath } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { pointsAt } from "../../src/kube/apply/ignored.js";
-import { managersOf } from "../../src/kube/apply/managed-fields.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, describeRef, type KubeObject } from "../../src/kube/object.js";
+import {
+  defineRule,
+  describe,
+  describeRef,
+  formatPath,
+  groupBy,
+  listOf,
+  managersOf,
+  pointsAt,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { otherApplierOf } from "./claimed.js";
 import { checkDuplicates } from "./duplicates.js";
 import { ownedByOthers } from "./owned.js";

@@ -1,8 +1,17 @@
-import { equal, get, getList, getObject, getObjects, getStrings } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import { CRD, type GroupKind, type KubeObject } from "../../src/kube/object.js";
-import { STORAGE_CLASS } from "../../src/kube/workloads/storage.js";
+import {
+  CRD,
+  equal,
+  get,
+  getList,
+  getObject,
+  getObjects,
+  getStrings,
+  kubectlName,
+  STORAGE_CLASS,
+  withValue,
+  type GroupKind,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { JOB } from "./job.js";
@@ -60,12 +69,12 @@ function fillNode(node: KubeObject): KubeObject {
   return range === first ? node : withValue(node, "spec.podCIDRs", [range]);
 }
 
-/** Here alone the server tells an empty map from none. Flux drops the empty one before it applies. */
+/** Here alone the server tells an empty map from none. */
 const emptyParameters: Check = ({ old, change }) =>
   old.parameters === undefined &&
   equal(change.head?.parameters, {}) &&
   change.touches("parameters") &&
-  change.applier.tool !== "flux"
+  !change.applier.behaviour.dropsEmptyParameters
     ? refusalAt("parameters", "parameters cannot change, not even from unset to empty", {
         remedy: `leave parameters out of ${old.metadata.name}`,
       })

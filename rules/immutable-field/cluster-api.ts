@@ -1,6 +1,14 @@
-import { get, getObject, isObject, type Json, type JsonObject } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { splitKind, type GroupKind, type KubeObject } from "../../src/kube/object.js";
+import {
+  get,
+  getObject,
+  isObject,
+  splitKind,
+  withValue,
+  type GroupKind,
+  type Json,
+  type JsonObject,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, fixed, fixedOnceSet, notRemovable, refusalAt, when, type Check } from "./update.js";

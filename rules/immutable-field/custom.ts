@@ -1,10 +1,18 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { differences, formatPath, get, type Path } from "../../src/base/json.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { withDefaults } from "../../src/kube/schema/defaults.js";
-import { hasRules, type Schema } from "../../src/kube/schema/schema.js";
-import type { BrokenRule } from "../../src/kube/schema/validations.js";
-import { crdRules, schemaOf } from "../../src/rule-kit/schemas.js";
+import {
+  crdRules,
+  differences,
+  formatPath,
+  get,
+  hasRules,
+  schemaOf,
+  withDefaults,
+  type BrokenRule,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Path,
+  type Schema,
+} from "../../src/rule-kit/index.js";
 import { webhookGuardOf, withoutZeros } from "./cluster-api.js";
 import { concerns, refusalsOf, storeFor, updateOf } from "./guarded.js";
 import { karpenterGuardOf } from "./karpenter.js";

@@ -1,6 +1,12 @@
-import { get, getString, isObject, type Json, type JsonObject } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import type { KubeObject } from "../../src/kube/object.js";
+import {
+  get,
+  getString,
+  isObject,
+  withValue,
+  type Json,
+  type JsonObject,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
 

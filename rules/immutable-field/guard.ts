@@ -1,4 +1,4 @@
-import type { KubeObject } from "../../src/kube/object.js";
+import type { KubeObject } from "../../src/rule-kit/index.js";
 import type { Check } from "./update.js";
 
 /** What the API server, or a webhook, holds fixed in one kind. */

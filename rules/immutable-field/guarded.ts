@@ -1,11 +1,17 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { get, toPath, type Json, type Path } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { applyChange } from "../../src/kube/apply/apply.js";
-import { applyMode } from "../../src/kube/apply/managed-fields.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { isSecret } from "../../src/kube/secret.js";
+import {
+  applyChange,
+  applyMode,
+  get,
+  isSecret,
+  toPath,
+  valueOf,
+  withValue,
+  type Change,
+  type Context,
+  type Json,
+  type KubeObject,
+  type Path,
+} from "../../src/rule-kit/index.js";
 import { withoutStringData } from "./built-in.js";
 import type { Guard } from "./guard.js";
 import type { Refused } from "./outcome.js";
@@ -47,8 +53,7 @@ export function updateOf(change: Change, head: KubeObject, store: Store, context
     return { ...settings, old, next, isLive: !isComparable && live !== undefined, mayBeSame };
   }
   const old = store(before);
-  // Flux sends a Secret's `stringData` as `data`, so that a key which leaves it is removed.
-  const sent = applier.tool === "flux" && isSecret(head) ? withoutStringData : (object: KubeObject) => object;
+  const sent = applier.behaviour.foldsStringData && isSecret(head) ? withoutStringData : (object: KubeObject) => object;
   // Base is stored first, because a default stays on the object when the reason for it goes.
   const next = store(applyChange(base && sent(base), sent(head), live ?? old, applier));
   return { ...settings, old, next, isLive: live !== undefined };

@@ -1,7 +1,12 @@
-import { equal, get, getObject, type Path } from "../../src/base/json.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  equal,
+  get,
+  getObject,
+  isUnresolved,
+  kubectlName,
+  type KubeObject,
+  type Path,
+} from "../../src/rule-kit/index.js";
 import { fillAt, fillPodSpec } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, fixed, isUnder, refusalAt, when, type Check, type Update } from "./update.js";

@@ -1,5 +1,4 @@
-import { get } from "../../src/base/json.js";
-import type { KubeObject } from "../../src/kube/object.js";
+import { get, type KubeObject } from "../../src/rule-kit/index.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, refusalAt, type Check } from "./update.js";
 

@@ -1,12 +1,20 @@
-import type { Change, Fact, Severity, Violation } from "../../src/api/rule.js";
-import { unique } from "../../src/base/collections.js";
-import { get, type Path } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { applierFor, UNKNOWN_APPLIER, type Applier } from "../../src/kube/apply/applier.js";
-import { isBuiltIn } from "../../src/kube/groups.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import { CRD, describe, kindOf, type KubeObject } from "../../src/kube/object.js";
-import { deletesItsClaims } from "../../src/kube/workloads/storage.js";
+import {
+  CRD,
+  deletesItsClaims,
+  describe,
+  get,
+  isBuiltIn,
+  kindOf,
+  kubectlName,
+  listOf,
+  unique,
+  type Change,
+  type Fact,
+  type KubeObject,
+  type Path,
+  type Severity,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import type { Refusal, Update } from "./update.js";
 
 /** One field's refusal, with the update that it was found in. */
@@ -46,15 +54,6 @@ function lossOf(old: KubeObject): Loss {
   return LOSSES.get(kindOf(old)) ?? otherwise;
 }
 
-function recreates({ force, replace, serverSide, tool }: Applier, old: KubeObject): boolean {
-  // Flux also honours the mark on the stored object, so the change that removes it is still forced.
-  if ((tool === "flux" || tool === "unknown") && applierFor(old, { ...UNKNOWN_APPLIER, tool: "flux" }).force)
-    return true;
-  // Argo CD replaces a CRD by a plain update, and its server-side apply has no way to force.
-  if (replace && kindOf(old) === CRD) return false;
-  return force === true && (tool !== "argocd" || replace === true || serverSide !== true);
-}
-
 /** The field as Git writes it: the deepest part of the path that the change touches. */
 function editedPath(change: Change, refused: Path): Path {
   const isText = refused[0] === "data" && change.touches(["stringData", ...refused.slice(1)]);
@@ -90,7 +89,7 @@ export function outcomeOf(change: Change, all: readonly Refused[]): Violation | 
   const because = listOf(unique(refusals.map((refusal) => refusal.because)), 4) + (unless ? `, unless ${unless}` : "");
   const remedy = first.remedy ?? `undo the edit, or run kubectl delete ${kubectlName(object)} as you merge`;
   const place = { path: editedPath(change, first.path), evidence: refusals.flatMap((one) => evidenceOf(change, one)) };
-  if (!recreates(applier, first.update.old)) {
+  if (!applier.behaviour.recreates(applier, first.update.old)) {
     const message = `${first.by} will refuse this update, because ${because}`;
     return { severity: unless ? "warning" : "error", message, remedy, ...place };
   }

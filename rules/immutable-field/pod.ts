@@ -5,12 +5,12 @@ import {
   getNumber,
   getObject,
   getObjects,
+  kubectlName,
+  withValue,
   type JsonObject,
+  type KubeObject,
   type Path,
-} from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import type { KubeObject } from "../../src/kube/object.js";
+} from "../../src/rule-kit/index.js";
 import { fillAt, fillPodSpec, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { firstChange, isUnder, refusalAt, type Check, type Update } from "./update.js";

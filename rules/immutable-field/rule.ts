@@ -1,7 +1,11 @@
-import { defineRule, type Change, type Context } from "../../src/api/rule.js";
-import { isBuiltIn } from "../../src/kube/groups.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { STORAGE_CLASS } from "../../src/kube/workloads/storage.js";
+import {
+  defineRule,
+  isBuiltIn,
+  STORAGE_CLASS,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { BUILT_IN } from "./built-in.js";
 import { customRefusals } from "./custom.js";
 import { stored } from "./defaults.js";

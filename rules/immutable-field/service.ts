@@ -1,9 +1,14 @@
-import type { Change, Violation } from "../../src/api/rule.js";
-import { get, getList, getString } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  get,
+  getList,
+  getString,
+  isUnresolved,
+  kubectlName,
+  withValue,
+  type Change,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { firstChange, fixed, refusalAt, when, type Check, type Update } from "./update.js";

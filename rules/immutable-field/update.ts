@@ -1,9 +1,20 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { differences, get, isObject, toPath, type Json, type Path, type PathLike } from "../../src/base/json.js";
-import type { ApplyMode } from "../../src/kube/apply/managed-fields.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { parseQuantity } from "../../src/kube/quantity.js";
-import { holdsUnresolved, isUnresolved, PLACEHOLDERS } from "../../src/kube/unresolved.js";
+import {
+  differences,
+  get,
+  holdsUnresolved,
+  isObject,
+  isUnresolved,
+  parseQuantity,
+  PLACEHOLDERS,
+  toPath,
+  type ApplyMode,
+  type Change,
+  type Context,
+  type Json,
+  type KubeObject,
+  type Path,
+  type PathLike,
+} from "../../src/rule-kit/index.js";
 
 /** An update as the API server's validation sees it: both objects have their defaults. */
 export interface Update {

@@ -1,9 +1,15 @@
-import { get, getObject, getString, type Path } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { annotation, type KubeObject } from "../../src/kube/object.js";
-import { parseQuantity } from "../../src/kube/quantity.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { STORAGE_CLASS } from "../../src/kube/workloads/storage.js";
+import {
+  annotation,
+  get,
+  getObject,
+  getString,
+  isUnresolved,
+  parseQuantity,
+  STORAGE_CLASS,
+  withValue,
+  type KubeObject,
+  type Path,
+} from "../../src/rule-kit/index.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import {

@@ -1,7 +1,12 @@
-import { get, getList, isObject, type Json } from "../../src/base/json.js";
-import { withValue } from "../../src/base/with-value.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import type { KubeObject } from "../../src/kube/object.js";
+import {
+  get,
+  getList,
+  isObject,
+  kubectlName,
+  withValue,
+  type Json,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { allFixed, firstChange, fixed, refusalAt, type Check } from "./update.js";

@@ -1,24 +1,40 @@
-import type { Context, Fact } from "../../src/api/rule.js";
-import { append, groupBy, oncePer, total, unique } from "../../src/base/collections.js";
-import { get, getNumber, getObject, getString, getStrings, itemsAt } from "../../src/base/json.js";
-import { demandAll } from "../../src/base/pending.js";
-import { scaledValue } from "../../src/kube/int-or-percent.js";
-import { LabelIndex } from "../../src/kube/labels/label-index.js";
-import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
-import { selectorFromLabels, type Selector } from "../../src/kube/labels/selector.js";
-import { inNamespace, valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, keyOf, labelsOf, type KubeObject } from "../../src/kube/object.js";
-import { NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
 import {
   allowedDisruptions,
   allowedDisruptionsNow,
+  annotation,
+  append,
   budgetLimitPath,
   budgetSelector,
+  demandAll,
+  describe,
   DISRUPTION_BUDGET,
   forbidsAllDisruption,
-} from "../../src/kube/workloads/disruption-budget.js";
-import { needsEviction } from "../../src/kube/workloads/eviction.js";
-import { podTemplateOf } from "../../src/kube/workloads/workload.js";
+  get,
+  getNumber,
+  getObject,
+  getString,
+  getStrings,
+  groupBy,
+  inNamespace,
+  itemsAt,
+  keyOf,
+  LabelIndex,
+  labelsOf,
+  needsEviction,
+  NODE_POOL_LABEL,
+  oncePer,
+  podTemplateOf,
+  scaledValue,
+  selectorFromLabels,
+  SelectorIndex,
+  total,
+  unique,
+  valueOf,
+  type Context,
+  type Fact,
+  type KubeObject,
+  type Selector,
+} from "../../src/rule-kit/index.js";
 import type { Rollout } from "./rollout.js";
 
 export const PINNED_KINDS = ["Deployment.apps", "StatefulSet.apps"];

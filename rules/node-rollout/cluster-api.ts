@@ -1,31 +1,36 @@
-import type { Change, Context, Fact } from "../../src/api/rule.js";
 import {
+  AWS_MACHINE_POOL,
+  AWS_MANAGED_MACHINE_POOL,
+  comparable,
+  describe,
   differences,
   equal,
   get,
   getNumber,
   getObjects,
   getString,
-  type Json,
-  type JsonObject,
-} from "../../src/base/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
-import {
-  AWS_MACHINE_POOL,
-  AWS_MANAGED_MACHINE_POOL,
   hasAutoscalerBounds,
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
+  installed,
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
+  machinesOf,
   onInfrastructure,
+  predates,
   referenceAt,
-} from "../../src/kube/operators/cluster-api.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { comparable, rollingEdits } from "../../src/kube/operators/machine-template.js";
-import { installed } from "../../src/rule-kit/installed.js";
-import { machinesOf } from "../../src/rule-kit/machines.js";
+  refKey,
+  refOf,
+  rollingEdits,
+  valueOf,
+  type Change,
+  type Context,
+  type Fact,
+  type GroupKind,
+  type Json,
+  type JsonObject,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import type { Rollout } from "./rollout.js";
 
 /** The fields of a provider's pool that make the cloud replace its instances. */

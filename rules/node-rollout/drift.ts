@@ -1,8 +1,17 @@
-import { compareText } from "../../src/base/collections.js";
-import { equal, get, getObject, isObject, type Json, type JsonObject } from "../../src/base/json.js";
-import { holds, parseSelector, type Requirement } from "../../src/kube/labels/selector.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { holdsUnresolved } from "../../src/kube/unresolved.js";
+import {
+  compareText,
+  equal,
+  get,
+  getObject,
+  holds,
+  holdsUnresolved,
+  isObject,
+  parseSelector,
+  type Json,
+  type JsonObject,
+  type KubeObject,
+  type Requirement,
+} from "../../src/rule-kit/index.js";
 
 export const REQUIREMENTS = "spec.template.spec.requirements";
 

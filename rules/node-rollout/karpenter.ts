@@ -1,10 +1,24 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { finderBy, total } from "../../src/base/collections.js";
-import { equal, get, getList, getNumber, getString } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { formatSelector } from "../../src/kube/labels/selector.js";
-import { describe, label, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
+import {
+  describe,
+  equal,
+  finderBy,
+  formatSelector,
+  get,
+  getList,
+  getNumber,
+  getString,
+  label,
+  labelsOf,
+  listOf,
+  NODE_CLAIM,
+  NODE_POOL,
+  NODE_POOL_LABEL,
+  refOf,
+  total,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { driftedKeys, meets, narrowed, REQUIREMENTS, templateEdit } from "./drift.js";
 import type { Rollout } from "./rollout.js";
 

@@ -1,6 +1,4 @@
-import type { Fact } from "../../src/api/rule.js";
-import type { PathLike } from "../../src/base/json.js";
-import type { KubeObject } from "../../src/kube/object.js";
+import type { Fact, KubeObject, PathLike } from "../../src/rule-kit/index.js";
 
 /** The nodes that one edit replaces. */
 export interface Rollout {

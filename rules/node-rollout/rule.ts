@@ -1,19 +1,24 @@
-import { defineRule, type Change, type Context } from "../../src/api/rule.js";
-import { unique } from "../../src/base/collections.js";
-import { formatPath, toPath } from "../../src/base/json.js";
-import { count, listOf } from "../../src/base/prose.js";
-import type { GroupKind } from "../../src/kube/object.js";
 import {
   CLUSTER,
   CLUSTER_CLASS,
+  count,
+  defineRule,
+  DISRUPTION_BUDGET,
+  formatPath,
   KUBEADM_CONTROL_PLANE,
+  listOf,
   MACHINE,
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
   MACHINE_SET,
-} from "../../src/kube/operators/cluster-api.js";
-import { NODE_CLAIM, NODE_POOL } from "../../src/kube/operators/karpenter.js";
-import { DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
+  NODE_CLAIM,
+  NODE_POOL,
+  toPath,
+  unique,
+  type Change,
+  type Context,
+  type GroupKind,
+} from "../../src/rule-kit/index.js";
 import { blockersOf, closedBudgets, PINNED_KINDS, type Blocker } from "./blockers.js";
 import { controlPlaneRollouts, PROVIDER_FIELDS, providerPoolRollouts, workerRollouts } from "./cluster-api.js";
 import { NODE_CLASSES, nodeClassRollouts, nodePoolRollouts } from "./karpenter.js";

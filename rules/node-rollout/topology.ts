@@ -1,28 +1,31 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { total } from "../../src/base/collections.js";
 import {
+  classOf,
+  CLUSTER,
+  describe,
   equal,
   get,
   getNumber,
   getObject,
   getString,
-  itemsAt,
-  type JsonObject,
-  type Path,
-  type PathLike,
-} from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, keyOf, label, refKey, type KubeObject } from "../../src/kube/object.js";
-import {
-  classOf,
-  CLUSTER,
   inCluster,
+  itemsAt,
+  keyOf,
+  label,
+  listOf,
   MACHINE,
   ofClass,
+  refKey,
+  total,
   WORKER_LISTS,
   workerClassIn,
+  type Change,
+  type Context,
+  type JsonObject,
+  type KubeObject,
+  type Path,
+  type PathLike,
   type WorkerList,
-} from "../../src/kube/operators/cluster-api.js";
+} from "../../src/rule-kit/index.js";
 import { movedEdit, nodeNamesOf } from "./cluster-api.js";
 import type { Rollout } from "./rollout.js";
 

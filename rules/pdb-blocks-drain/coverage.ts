@@ -1,12 +1,22 @@
-import type { Context } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { demandAll } from "../../src/base/pending.js";
-import { controllerOf, keyOf, kindOf, refKey, type KubeObject } from "../../src/kube/object.js";
-import { AUTOSCALER_KINDS, minimumPath, scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
-import { budgetSelector, DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
-import { PODS } from "../../src/kube/workloads/family.js";
-import { censusOf, type Member } from "../../src/rule-kit/members.js";
+import {
+  AUTOSCALER_KINDS,
+  budgetSelector,
+  controllerOf,
+  demandAll,
+  DISRUPTION_BUDGET,
+  get,
+  groupBy,
+  indexMembers,
+  keyOf,
+  kindOf,
+  minimumPath,
+  PODS,
+  refKey,
+  scaleTargetOf,
+  type Context,
+  type KubeObject,
+  type Member,
+} from "../../src/rule-kit/index.js";
 
 /** The pods of one workload under one budget. */
 export interface Covered {
@@ -57,7 +67,7 @@ export function coverageIn(namespace: string | undefined, side: "before" | "afte
     const target = scaleTargetOf(autoscaler);
     if (target && !controllerOf(autoscaler)) autoscalers.set(refKey(target), autoscaler);
   }
-  const population = censusOf(context, PODS, namespace)[side === "before" ? "earlier" : "later"];
+  const population = indexMembers(context, PODS, namespace)[side === "before" ? "earlier" : "later"];
   return budgets.flatMap((budget) => {
     const selector = budgetSelector(budget);
     if (!selector) return [];

@@ -1,15 +1,21 @@
-import type { Context, Violation } from "../../src/api/rule.js";
-import { total } from "../../src/base/collections.js";
-import { equal, get } from "../../src/base/json.js";
-import { count, listOf } from "../../src/base/prose.js";
-import { describe, keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { minimumPath } from "../../src/kube/workloads/autoscaler.js";
 import {
   allowedDisruptions,
   budgetLimitPath,
+  count,
+  describe,
+  equal,
   forbidsAllDisruption,
-} from "../../src/kube/workloads/disruption-budget.js";
-import { PODS } from "../../src/kube/workloads/family.js";
+  get,
+  keyOf,
+  listOf,
+  minimumPath,
+  PODS,
+  refOf,
+  total,
+  type Context,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import type { Coverage, Covered } from "./coverage.js";
 
 type Cause = Pick<Violation, "object" | "path">;

@@ -1,8 +1,15 @@
-import type { Context, Violation } from "../../src/api/rule.js";
-import { append, getOrAdd, unique } from "../../src/base/collections.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, keyOf, type KubeObject } from "../../src/kube/object.js";
-import type { Member } from "../../src/rule-kit/members.js";
+import {
+  append,
+  describe,
+  getOrAdd,
+  keyOf,
+  listOf,
+  unique,
+  type Context,
+  type KubeObject,
+  type Member,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import type { Coverage, Covered } from "./coverage.js";
 import { editTo, editToBudget } from "./no-disruption.js";
 

@@ -1,10 +1,17 @@
-import { defineRule, type Change, type Context, type Violation } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { keyOf } from "../../src/kube/object.js";
-import { AUTOSCALER_KINDS, minimumPath, SCALE_TARGET } from "../../src/kube/workloads/autoscaler.js";
-import { DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
-import { PODS } from "../../src/kube/workloads/family.js";
-import { WORKLOAD_KINDS } from "../../src/kube/workloads/workload.js";
+import {
+  AUTOSCALER_KINDS,
+  defineRule,
+  DISRUPTION_BUDGET,
+  groupBy,
+  keyOf,
+  minimumPath,
+  PODS,
+  SCALE_TARGET,
+  WORKLOAD_KINDS,
+  type Change,
+  type Context,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { coverageIn } from "./coverage.js";
 import { noDisruption } from "./no-disruption.js";
 import { overlaps } from "./overlap.js";

@@ -1,17 +1,25 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { get, getNumber, type JsonObject, type Path } from "../../src/base/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, describeRef, type KubeObject } from "../../src/kube/object.js";
 import {
+  annotation,
   AUTOSCALER_MAX_SIZE,
   AUTOSCALER_MIN_SIZE,
+  describe,
+  describeRef,
+  get,
+  getNumber,
   hasAutoscalerBounds,
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
+  isUnresolved,
   referenceAt,
-} from "../../src/kube/operators/cluster-api.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { REPLICAS } from "../../src/kube/workloads/workload.js";
+  REPLICAS,
+  valueOf,
+  type Change,
+  type Context,
+  type JsonObject,
+  type KubeObject,
+  type Path,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { ENDS, isBeyond, type End } from "./bounds.js";
 
 const KEYS: Record<End, string> = { min: AUTOSCALER_MIN_SIZE, max: AUTOSCALER_MAX_SIZE };

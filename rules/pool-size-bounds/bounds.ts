@@ -1,8 +1,16 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { equal, get, getObject, type Json, type Path } from "../../src/base/json.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { schemaOf } from "../../src/rule-kit/schemas.js";
+import {
+  equal,
+  get,
+  getObject,
+  isUnresolved,
+  schemaOf,
+  type Change,
+  type Context,
+  type Json,
+  type KubeObject,
+  type Path,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { fieldPath, type Provider } from "./providers.js";
 
 export type End = "min" | "max";

@@ -1,9 +1,14 @@
-import type { Context, Fact, Violation } from "../../src/api/rule.js";
-import { getNumber } from "../../src/base/json.js";
-import { count } from "../../src/base/prose.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { isDeclared } from "../../src/rule-kit/in-git.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
+import {
+  count,
+  getNumber,
+  installed,
+  isDeclared,
+  predates,
+  versionFact,
+  type Context,
+  type Fact,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { boundOf, boundPath, brokenEnd, edits, ENDS, isBeyond, valueIn, type End, type Pool } from "./bounds.js";
 import type { Outcome } from "./providers.js";
 import type { Size } from "./size.js";

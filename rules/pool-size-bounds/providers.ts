@@ -1,7 +1,13 @@
-import { get, toPath, type Path } from "../../src/base/json.js";
-import type { GroupKind, KubeObject } from "../../src/kube/object.js";
-import { AWS_MACHINE_POOL, AWS_MANAGED_MACHINE_POOL } from "../../src/kube/operators/cluster-api.js";
-import type { Version } from "../../src/kube/version.js";
+import {
+  AWS_MACHINE_POOL,
+  AWS_MANAGED_MACHINE_POOL,
+  get,
+  toPath,
+  type GroupKind,
+  type KubeObject,
+  type Path,
+  type Version,
+} from "../../src/rule-kit/index.js";
 
 export const ROSA_POOL = "ROSAMachinePool.infrastructure.cluster.x-k8s.io";
 export const GKE_POOL = "GCPManagedMachinePool.infrastructure.cluster.x-k8s.io";

@@ -1,14 +1,22 @@
-import type { Context } from "../../src/api/rule.js";
-import { get, getList, getNumber, getString, itemsAt } from "../../src/base/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import {
+  annotation,
   clusterOf,
+  describe,
+  get,
+  getList,
+  getNumber,
+  getString,
   hasExternalAutoscaler,
+  isUnresolved,
+  itemsAt,
   referenceAt,
+  refOf,
   REPLICAS_MANAGED_BY,
-} from "../../src/kube/operators/cluster-api.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+  valueOf,
+  type Context,
+  type GroupKind,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { defaultReplicas } from "./annotations.js";
 import { GKE_POOL, ROSA_POOL } from "./providers.js";
 import { MANAGED_BY_PATH } from "./size.js";

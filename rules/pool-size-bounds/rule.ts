@@ -1,19 +1,26 @@
-import { defineRule, type Change, type Context } from "../../src/api/rule.js";
-import { unique } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { kindOf, refKey, refOf, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import {
   CLUSTER,
   CLUSTER_CLASS,
+  defineRule,
+  DEPLOYMENT,
+  get,
+  HORIZONTAL_AUTOSCALER,
   INFRASTRUCTURE_REF,
+  kindOf,
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
   MACHINE_SET,
   onInfrastructure,
   referenceAt,
-} from "../../src/kube/operators/cluster-api.js";
-import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
-import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT } from "../../src/kube/workloads/autoscaler.js";
+  refKey,
+  refOf,
+  SCALED_OBJECT,
+  unique,
+  type Change,
+  type Context,
+  type GroupKind,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { checkAnnotations } from "./annotations.js";
 import { checkRange } from "./bounds.js";
 import { checkSize } from "./outside.js";

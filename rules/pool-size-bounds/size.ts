@@ -1,18 +1,30 @@
-import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
-import { equal, get, getNumber, toPath, type Json, type PathLike } from "../../src/base/json.js";
-import { pointsAt } from "../../src/kube/apply/ignored.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
+  annotation,
+  describe,
+  equal,
+  get,
+  getNumber,
   hasAutoscalerBounds,
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
+  installed,
+  pointsAt,
+  predates,
   referenceAt,
+  refOf,
+  REPLICAS,
   REPLICAS_MANAGED_BY,
-} from "../../src/kube/operators/cluster-api.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { REPLICAS } from "../../src/kube/workloads/workload.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
+  toPath,
+  valueOf,
+  versionFact,
+  type Change,
+  type Context,
+  type Fact,
+  type Json,
+  type KubeObject,
+  type PathLike,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { defaultReplicas } from "./annotations.js";
 import { edits, valueIn, type Pool } from "./bounds.js";
 import { fieldPath, type Provider } from "./providers.js";

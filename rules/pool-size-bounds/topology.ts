@@ -1,18 +1,29 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { equal, get, getObject, getString, itemsAt, type JsonObject, type Path } from "../../src/base/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, keyOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   classOf,
   CLUSTER,
+  describe,
+  equal,
+  get,
+  getObject,
+  getString,
   hasAutoscalerBounds,
+  installed,
+  itemsAt,
+  keyOf,
   ofClass,
+  predates,
+  refKey,
+  refOf,
+  valueOf,
   WORKER_LISTS,
   workerClassIn,
+  type Change,
+  type Context,
+  type JsonObject,
+  type KubeObject,
+  type Path,
   type WorkerList,
-} from "../../src/kube/operators/cluster-api.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { installed } from "../../src/rule-kit/installed.js";
+} from "../../src/rule-kit/index.js";
 import { annotationPath, unparsable } from "./annotations.js";
 import { ENDS } from "./bounds.js";
 

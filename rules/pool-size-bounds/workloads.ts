@@ -1,9 +1,19 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { finderBy } from "../../src/base/collections.js";
-import { get, getNumber, getString } from "../../src/base/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, ownersOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { HORIZONTAL_AUTOSCALER, SCALED_OBJECT, scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
+import {
+  describe,
+  finderBy,
+  get,
+  getNumber,
+  getString,
+  HORIZONTAL_AUTOSCALER,
+  ownersOf,
+  refOf,
+  SCALED_OBJECT,
+  scaleTargetOf,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 /** A count, with its default. Undefined where it is set to something that is no number yet. */
 function countAt(object: KubeObject, key: string, fallback?: number): number | undefined {

@@ -1,8 +1,18 @@
-import type { Context } from "../../src/api/rule.js";
-import { finderBy, oncePer, unique } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { controllerOf, kindOf, type KubeObject } from "../../src/kube/object.js";
-import { CLAIM, claimsOf, deletesItsClaims, STATEFUL_SET, VOLUME } from "../../src/kube/workloads/storage.js";
+import {
+  CLAIM,
+  claimsOf,
+  controllerOf,
+  deletesItsClaims,
+  finderBy,
+  get,
+  kindOf,
+  oncePer,
+  STATEFUL_SET,
+  unique,
+  VOLUME,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import type { Fallout } from "./fallout.js";
 import { MAX_NAMED, names, ofKind, type Stake } from "./stake.js";
 import { DATA_STORES, fateOfClaim, fateOfVolume, fatesOfTemplates, type Fate } from "./storage.js";

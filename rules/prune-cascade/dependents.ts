@@ -1,32 +1,44 @@
-import type { Context } from "../../src/api/rule.js";
-import { finderBy, unique } from "../../src/base/collections.js";
-import { demandAll } from "../../src/base/pending.js";
-import { APPLICATION, APPLICATION_SET, deletesWhatItManages } from "../../src/kube/apply/applier.js";
-import { inNamespace, type Listing } from "../../src/kube/lookup.js";
 import {
+  APPLICATION,
+  APPLICATION_SET,
+  APPLIER_KINDS,
+  applierKindOf,
+  CLAIM,
+  claimsOf,
+  CLUSTER,
+  clusterOf,
   CRD,
+  deletesItsClaims,
+  demandAll,
+  DEPLOYMENT_NAME_LABEL,
+  finderBy,
+  inNamespace,
+  isOperand,
   keyOf,
   kindDefinedBy,
   kindOf,
+  KUBEADM_CONTROL_PLANE,
   label,
+  MACHINE,
+  MACHINE_DEPLOYMENT,
+  MACHINE_POOL,
+  MACHINE_SET,
+  NODE_CLAIM,
+  NODE_POOL,
+  NODE_POOL_LABEL,
   ownersOf,
   refKey,
-  type GroupKind,
-  type KubeObject,
-  type Ref,
-} from "../../src/kube/object.js";
-import * as capi from "../../src/kube/operators/cluster-api.js";
-import { NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../../src/kube/operators/karpenter.js";
-import { isOperand } from "../../src/kube/operators/operand.js";
-import {
-  CLAIM,
-  claimsOf,
-  deletesItsClaims,
   STATEFUL_SET,
   STORAGE_CLASS,
+  unique,
   VOLUME,
-} from "../../src/kube/workloads/storage.js";
-import { APPLIER_TOOLS, managedBy } from "./managed.js";
+  type Context,
+  type GroupKind,
+  type KubeObject,
+  type Listing,
+  type Ref,
+} from "../../src/rule-kit/index.js";
+import { managedBy } from "./managed.js";
 import { DATA_STORES } from "./storage.js";
 
 export const RUNNING_KINDS = [
@@ -39,17 +51,11 @@ export const RUNNING_KINDS = [
 
 /** The kinds among which to look for what an object owns. */
 const OWNS: Readonly<Record<GroupKind, readonly GroupKind[]>> = {
-  [capi.CLUSTER]: [
-    capi.KUBEADM_CONTROL_PLANE,
-    capi.MACHINE_DEPLOYMENT,
-    capi.MACHINE_POOL,
-    capi.MACHINE_SET,
-    capi.MACHINE,
-  ],
-  [capi.KUBEADM_CONTROL_PLANE]: [capi.MACHINE],
-  [capi.MACHINE_DEPLOYMENT]: [capi.MACHINE_SET, capi.MACHINE],
-  [capi.MACHINE_SET]: [capi.MACHINE],
-  [capi.MACHINE_POOL]: [capi.MACHINE],
+  [CLUSTER]: [KUBEADM_CONTROL_PLANE, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET, MACHINE],
+  [KUBEADM_CONTROL_PLANE]: [MACHINE],
+  [MACHINE_DEPLOYMENT]: [MACHINE_SET, MACHINE],
+  [MACHINE_SET]: [MACHINE],
+  [MACHINE_POOL]: [MACHINE],
   [NODE_POOL]: [NODE_CLAIM, "Node"],
   [APPLICATION_SET]: [APPLICATION],
 };
@@ -62,8 +68,8 @@ const NAMESPACED = unique([
   "Service",
   "ConfigMap",
   "Ingress.networking.k8s.io",
-  capi.CLUSTER,
-  ...Object.keys(APPLIER_TOOLS),
+  CLUSTER,
+  ...APPLIER_KINDS.map(({ kind }) => kind),
   ...Object.keys(DATA_STORES),
 ]);
 
@@ -71,7 +77,7 @@ export const READS = new Set([...NAMESPACED, ...Object.entries(OWNS).flat(2), "N
 
 /** Whether deleting an object of this kind can delete more than what plainly belongs to it. */
 export function cascades(kind: GroupKind, context: Context): boolean {
-  const known = [OWNS, APPLIER_TOOLS, DATA_STORES].some((table) => Object.hasOwn(table, kind));
+  const known = applierKindOf(kind) !== undefined || [OWNS, DATA_STORES].some((table) => Object.hasOwn(table, kind));
   return (
     known || ["Namespace", CRD, CLAIM, VOLUME, STATEFUL_SET].includes(kind) || (context.hasLive && isOperand(kind))
   );
@@ -84,11 +90,11 @@ function parentsOf(object: KubeObject): Ref[] {
     const name = label(object, key);
     return name === undefined ? [] : [{ kind, namespace, name }];
   };
-  const cluster = object.apiVersion.includes("cluster.x-k8s.io/") ? capi.clusterOf(object) : undefined;
+  const cluster = object.apiVersion.includes("cluster.x-k8s.io/") ? clusterOf(object) : undefined;
   return [
     ...ownersOf(object),
     ...(cluster ? [cluster] : []),
-    ...labelled(capi.MACHINE_DEPLOYMENT, capi.DEPLOYMENT_NAME_LABEL),
+    ...labelled(MACHINE_DEPLOYMENT, DEPLOYMENT_NAME_LABEL),
     ...labelled(NODE_POOL, NODE_POOL_LABEL),
   ];
 }
@@ -128,9 +134,10 @@ export function dependentsOf(object: KubeObject, context: Context): Listing {
     const claims = deletesItsClaims(object) ? context.before.list(CLAIM, object.metadata.namespace).items : [];
     return { items: claimsOf(object, claims) };
   }
-  if (Object.hasOwn(APPLIER_TOOLS, kind)) {
-    if (!deletesWhatItManages(object)) return { items: [] };
-    const managed = managedBy(object, READS, context);
+  const applier = applierKindOf(kind);
+  if (applier) {
+    if (!applier.deletesWhatItManages(object)) return { items: [] };
+    const managed = managedBy(object, applier, READS, context);
     return { ...managed, items: [...managed.items, ...ownedBy(object, OWNS[kind] ?? [], context).items] };
   }
   return ownedBy(object, OWNS[kind] ?? (context.hasLive && isOperand(kind) ? OPERATORS_OWN : []), context);

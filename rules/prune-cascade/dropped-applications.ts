@@ -1,9 +1,18 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { get, getObjects, getString } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { deletesWhatItManages, keepsApplications } from "../../src/kube/apply/applier.js";
-import { describe, type KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  applierKindOf,
+  describe,
+  get,
+  getObjects,
+  getString,
+  isUnresolved,
+  keepsApplications,
+  kindOf,
+  listOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { acknowledgement } from "./wording.js";
 
 /** The Applications that an ApplicationSet's list generators name. Undefined where a name cannot be worked out. */
@@ -23,7 +32,8 @@ export function droppedApplications(change: Change, context: Context): Violation
   if (!base || !head || !change.touches("spec.generators", "spec.template.metadata.name")) return undefined;
   // Another kind of generator may bring the same names back.
   const isAllListed = getObjects(head, "spec.generators").every((generator) => get(generator, "list.elements"));
-  if (keepsApplications(head) || !isAllListed || !deletesWhatItManages(base)) return undefined;
+  if (keepsApplications(head) || !isAllListed || !applierKindOf(kindOf(base))?.deletesWhatItManages(base))
+    return undefined;
   const listed = listedBy(head);
   const kept = new Set(listed);
   const dropped = listed && listedBy(base)?.filter((name) => !kept.has(name));

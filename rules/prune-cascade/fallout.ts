@@ -1,7 +1,13 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { demandAll } from "../../src/base/pending.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { keyOf, kindOf, refOf, type KubeObject } from "../../src/kube/object.js";
+import {
+  demandAll,
+  keyOf,
+  kindOf,
+  refOf,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { cascades, dependentsOf, READS } from "./dependents.js";
 
 /** All that one removal deletes. */

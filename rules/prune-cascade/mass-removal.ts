@@ -1,8 +1,15 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { compareText } from "../../src/base/collections.js";
-import { getNumber } from "../../src/base/json.js";
-import { count, listOf } from "../../src/base/prose.js";
-import { describe, keyOf, refOf } from "../../src/kube/object.js";
+import {
+  compareText,
+  count,
+  describe,
+  getNumber,
+  keyOf,
+  listOf,
+  refOf,
+  type Change,
+  type Context,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { acknowledgement, proviso, tally } from "./wording.js";
 
 /**

@@ -1,14 +1,22 @@
-import { defineRule, type Context, type Fact, type Violation } from "../../src/api/rule.js";
-import { worstFirst } from "../../src/api/severity.js";
-import { append } from "../../src/base/collections.js";
-import { demandAll } from "../../src/base/pending.js";
-import { count, listOf } from "../../src/base/prose.js";
-import { APPLICATION_SET } from "../../src/kube/apply/applier.js";
-import { CRD, describe, keyOf } from "../../src/kube/object.js";
+import {
+  append,
+  APPLICATION_SET,
+  applierKindOf,
+  count,
+  CRD,
+  defineRule,
+  demandAll,
+  describe,
+  keyOf,
+  listOf,
+  worstFirst,
+  type Context,
+  type Fact,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { READS } from "./dependents.js";
 import { droppedApplications } from "./dropped-applications.js";
 import { rootFallouts, type Fallout } from "./fallout.js";
-import { APPLIER_TOOLS } from "./managed.js";
 import { massRemoval } from "./mass-removal.js";
 import { stakesOf } from "./stakes.js";
 import { acknowledgement, howToKeep, proviso, prunedBy, tally } from "./wording.js";
@@ -84,7 +92,7 @@ export default defineRule({
     percent: { description: "The share of a target's objects that a change may delete unremarked", default: 50 },
   },
   check(change, context) {
-    const mayCause = change.type === "modified" ? Object.hasOwn(APPLIER_TOOLS, change.ref.kind) : change.deletes;
+    const mayCause = change.type === "modified" ? applierKindOf(change.ref.kind) !== undefined : change.deletes;
     if (!mayCause) return;
     const dropped = change.ref.kind === APPLICATION_SET && droppedApplications(change, context);
     if (dropped) context.report(dropped);

@@ -1,6 +1,4 @@
-import type { Fact, Severity } from "../../src/api/rule.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, kindOf, type KubeObject } from "../../src/kube/object.js";
+import { describe, kindOf, listOf, type Fact, type KubeObject, type Severity } from "../../src/rule-kit/index.js";
 import type { Fallout } from "./fallout.js";
 
 /** One reason to care about a removal. */

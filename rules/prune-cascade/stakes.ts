@@ -1,26 +1,34 @@
-import type { Context } from "../../src/api/rule.js";
-import { worstFirst } from "../../src/api/severity.js";
-import { unique } from "../../src/base/collections.js";
-import { getNumber } from "../../src/base/json.js";
-import { count, listOf } from "../../src/base/prose.js";
-import { inNamespace } from "../../src/kube/lookup.js";
 import {
+  APPLIER_KINDS,
+  applierKindOf,
+  CLUSTER,
   controllerOf,
+  count,
   CRD,
   describe,
+  getNumber,
+  inNamespace,
+  isDeclared,
   kindDefinedBy,
   kindOf,
+  KUBEADM_CONTROL_PLANE,
+  listOf,
+  MACHINE,
+  MACHINE_DEPLOYMENT,
+  MACHINE_POOL,
+  MACHINE_SET,
+  NODE_CLAIM,
+  NODE_POOL,
   refOf,
+  unique,
+  worstFirst,
+  type Context,
   type GroupKind,
   type KubeObject,
-} from "../../src/kube/object.js";
-import * as capi from "../../src/kube/operators/cluster-api.js";
-import { NODE_CLAIM, NODE_POOL } from "../../src/kube/operators/karpenter.js";
-import { isDeclared } from "../../src/rule-kit/in-git.js";
+} from "../../src/rule-kit/index.js";
 import { dataStakes } from "./data-stakes.js";
 import { RUNNING_KINDS } from "./dependents.js";
 import type { Fallout } from "./fallout.js";
-import { APPLIER_TOOLS } from "./managed.js";
 import { MAX_NAMED, names, ofKind, type Stake } from "./stake.js";
 
 const deletedTemplates = (context: Context): KubeObject[] =>
@@ -31,10 +39,10 @@ const deletedTemplates = (context: Context): KubeObject[] =>
   );
 
 function clusterStakes(fallout: Fallout, context: Context): Stake[] {
-  const clusters = ofKind(fallout, capi.CLUSTER, capi.KUBEADM_CONTROL_PLANE);
+  const clusters = ofKind(fallout, CLUSTER, KUBEADM_CONTROL_PLANE);
   const [first] = clusters;
   if (!first) return [];
-  const machines = ofKind(fallout, capi.MACHINE).length;
+  const machines = ofKind(fallout, MACHINE).length;
   const templates = inNamespace(deletedTemplates(context), first.metadata.namespace);
   const order =
     templates.length > 0
@@ -51,10 +59,10 @@ function clusterStakes(fallout: Fallout, context: Context): Stake[] {
 }
 
 function nodeStakes(fallout: Fallout, context: Context): Stake[] {
-  const pools = ofKind(fallout, NODE_POOL, capi.MACHINE_DEPLOYMENT, capi.MACHINE_POOL, capi.MACHINE_SET);
+  const pools = ofKind(fallout, NODE_POOL, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_SET);
   const [first] = pools;
   if (!first) return [];
-  const claims = ofKind(fallout, NODE_CLAIM, capi.MACHINE);
+  const claims = ofKind(fallout, NODE_CLAIM, MACHINE);
   const nodes = claims.length > 0 ? claims : ofKind(fallout, "Node");
   const isKarpenter = kindOf(first) === NODE_POOL;
   const sizes = pools.map((pool) => getNumber(pool, "status.replicas") ?? getNumber(pool, "spec.replicas"));
@@ -88,7 +96,7 @@ function bystanderStakes(fallout: Fallout, context: Context): Stake[] {
   const running = others.filter(
     (object) =>
       fallout.objects.has(`Namespace//${object.metadata.namespace ?? ""}`) &&
-      (RUNNING_KINDS.includes(kindOf(object)) || Object.hasOwn(APPLIER_TOOLS, kindOf(object))) &&
+      (RUNNING_KINDS.includes(kindOf(object)) || applierKindOf(kindOf(object)) !== undefined) &&
       isDeclared(object, context),
   );
   const stake = (objects: KubeObject[], consequence: string, advice: string): Stake[] =>
@@ -111,7 +119,7 @@ function bystanderStakes(fallout: Fallout, context: Context): Stake[] {
 const HOLDERS: Readonly<Record<GroupKind, string>> = {
   Namespace: "everything in",
   [CRD]: "every instance of",
-  ...Object.fromEntries(Object.keys(APPLIER_TOOLS).map((kind) => [kind, "everything applied by"])),
+  ...Object.fromEntries(APPLIER_KINDS.map(({ kind }) => [kind, "everything applied by"])),
 };
 
 function contentStakes({ change, objects, opaque }: Fallout): Stake[] {

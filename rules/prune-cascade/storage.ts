@@ -1,9 +1,18 @@
-import type { Context, Fact } from "../../src/api/rule.js";
-import { get, getObjects, getString } from "../../src/base/json.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { annotation, describe, type GroupKind, type KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { STORAGE_CLASS, VOLUME } from "../../src/kube/workloads/storage.js";
+import {
+  annotation,
+  describe,
+  get,
+  getObjects,
+  getString,
+  isUnresolved,
+  STORAGE_CLASS,
+  valueOf,
+  VOLUME,
+  type Context,
+  type Fact,
+  type GroupKind,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 /** Databases whose operator deletes their claims with them, and where each names its storage class. */
 export const DATA_STORES: Readonly<Record<GroupKind, string>> = {

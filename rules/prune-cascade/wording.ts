@@ -1,8 +1,13 @@
-import type { Change, Fact } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { listOf } from "../../src/base/prose.js";
-import type { Applier } from "../../src/kube/apply/applier.js";
-import { describe, qualifiedName, type KubeObject } from "../../src/kube/object.js";
+import {
+  describe,
+  groupBy,
+  listOf,
+  qualifiedName,
+  type Applier,
+  type Change,
+  type Fact,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 /** `2 Deployment and 1 Service`. */
 export function tally(objects: readonly KubeObject[]): string {
@@ -11,24 +16,17 @@ export function tally(objects: readonly KubeObject[]): string {
 }
 
 /** What a message adds where the deletion is not certain to follow the merge. */
-export function proviso({ tool, prune }: Applier): string {
+export function proviso({ behaviour, prune }: Applier): string {
   if (prune === "confirm") return ", once someone confirms the prune";
-  return tool === "unknown" ? " (the applier is unknown, so pruning is assumed)" : "";
+  return behaviour.isKnown ? "" : " (the applier is unknown, so pruning is assumed)";
 }
 
 export function prunedBy({ applier: { owner }, object }: Change): Fact[] {
   return owner ? [{ object: owner, path: "metadata.name", note: `${describe(owner)} prunes ${describe(object)}` }] : [];
 }
 
-const OPT_OUTS: Record<Applier["tool"], string> = {
-  flux: "the annotation kustomize.toolkit.fluxcd.io/prune: disabled",
-  argocd: "the annotation argocd.argoproj.io/sync-options: Prune=false,Delete=false",
-  helm: "the annotation helm.sh/resource-policy: keep",
-  unknown: "your applier's annotation against pruning",
-};
-
 export function howToKeep({ applier, object }: Change): string {
-  return `To take ${describe(object)} out of Git and keep it, first merge ${OPT_OUTS[applier.tool]} on it.`;
+  return `To take ${describe(object)} out of Git and keep it, first merge ${applier.behaviour.advice.keep} on it.`;
 }
 
 export function acknowledgement({ kind, metadata }: KubeObject): string {

@@ -1,9 +1,16 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { get, getNumber } from "../../src/base/json.js";
-import { demandAll } from "../../src/base/pending.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { controllerOf, keyOf, refOf, type KubeObject } from "../../src/kube/object.js";
-import { parseQuantity } from "../../src/kube/quantity.js";
+import {
+  controllerOf,
+  demandAll,
+  get,
+  getNumber,
+  keyOf,
+  parseQuantity,
+  refOf,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { isInScope, measureOf, usageOf, type Measure } from "./pod-usage.js";
 
 export const SCALED_KINDS = ["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps"];

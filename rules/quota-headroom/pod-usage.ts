@@ -1,7 +1,15 @@
-import { get, getObjects, getString, getStrings, type Json, type JsonObject } from "../../src/base/json.js";
-import { holds } from "../../src/kube/labels/selector.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { parseQuantity, UNIT } from "../../src/kube/quantity.js";
+import {
+  get,
+  getObjects,
+  getString,
+  getStrings,
+  holds,
+  parseQuantity,
+  UNIT,
+  type Json,
+  type JsonObject,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 
 /** What a quota counts of each pod. */
 export type Measure = "pods" | { side: "requests" | "limits"; resource: string };

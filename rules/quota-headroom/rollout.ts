@@ -1,6 +1,4 @@
-import { get, getString } from "../../src/base/json.js";
-import { scaledValue } from "../../src/kube/int-or-percent.js";
-import type { KubeObject } from "../../src/kube/object.js";
+import { get, getString, scaledValue, type KubeObject } from "../../src/rule-kit/index.js";
 import type { Entry } from "./ledger.js";
 
 /** How a workload replaces its pods: how many it adds first, and how many it may stop first. */

@@ -1,7 +1,4 @@
-import { defineRule, type Context, type Violation } from "../../src/api/rule.js";
-import { worstFirst } from "../../src/api/severity.js";
-import { groupBy } from "../../src/base/collections.js";
-import { keyOf } from "../../src/kube/object.js";
+import { defineRule, groupBy, keyOf, worstFirst, type Context, type Violation } from "../../src/rule-kit/index.js";
 import { ledgersOf, SCALED_KINDS } from "./ledger.js";
 import { quotaViolation, workloadViolation } from "./verdicts.js";
 

@@ -1,6 +1,12 @@
-import type { Context, Fact, Severity, Violation } from "../../src/api/rule.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, refOf } from "../../src/kube/object.js";
+import {
+  describe,
+  listOf,
+  refOf,
+  type Context,
+  type Fact,
+  type Severity,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { growthOf, type Entry, type Ledger } from "./ledger.js";
 import { formatAmount } from "./pod-usage.js";
 import { shortfallOf, type Squeeze } from "./rollout.js";

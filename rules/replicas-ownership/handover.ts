@@ -1,7 +1,4 @@
-import type { Applier } from "../../src/kube/apply/applier.js";
-import { applyMode } from "../../src/kube/apply/managed-fields.js";
-import { kubectlName } from "../../src/kube/kubectl.js";
-import { describe, type KubeObject } from "../../src/kube/object.js";
+import { applyMode, describe, kubectlName, type Applier, type KubeObject } from "../../src/rule-kit/index.js";
 
 function precaution(object: KubeObject, applier: Applier, live: KubeObject | undefined): string {
   const mode = applyMode(applier, live);
@@ -9,13 +6,13 @@ function precaution(object: KubeObject, applier: Applier, live: KubeObject | und
   const forget = `delete replicas in kubectl apply edit-last-applied ${kubectlName(object)}`;
   if (applier.replace) return "take Replace=true out of its sync options";
   if (mode === "server-side") return share;
-  if (applier.tool === "helm") return "wait until one replica can bear the load, as client-side Helm has no handover";
+  if (applier.behaviour.keepsOwnRecord)
+    return "wait until one replica can bear the load, as client-side Helm has no handover";
   return mode === "client-side" ? forget : `${share} (server-side apply), or ${forget} (client-side)`;
 }
 
 /** How to stop declaring replicas without the count falling to 1. */
 export function handover(object: KubeObject, applier: Applier, live: KubeObject | undefined): string {
-  const ignore =
-    "; or keep the field, list /spec/replicas under ignoreDifferences and set RespectIgnoreDifferences=true";
-  return `leave replicas out of ${describe(object)}, but first ${precaution(object, applier, live)}${applier.tool === "argocd" ? ignore : ""}`;
+  const ignore = applier.behaviour.advice.ignore?.("/spec/replicas");
+  return `leave replicas out of ${describe(object)}, but first ${precaution(object, applier, live)}${ignore ? `; or keep the field, ${ignore}` : ""}`;
 }

@@ -1,11 +1,20 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { get, getNumber, toPath, type Json } from "../../src/base/json.js";
-import type { Applier } from "../../src/kube/apply/applier.js";
-import { pointsAt } from "../../src/kube/apply/ignored.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { scaleTargetOf } from "../../src/kube/workloads/autoscaler.js";
-import { REPLICAS } from "../../src/kube/workloads/workload.js";
+import {
+  describe,
+  get,
+  getNumber,
+  pointsAt,
+  refOf,
+  REPLICAS,
+  scaleTargetOf,
+  toPath,
+  valueOf,
+  type Applier,
+  type Change,
+  type Context,
+  type Json,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { handover } from "./handover.js";
 import { isFixed, isNew, podScaler, scalerOf, type Scaler } from "./scalers.js";
 
@@ -40,9 +49,7 @@ function violationOf(object: KubeObject, applier: Applier, scaler: Scaler, conte
         ? `replicas ${pin} will not hold, because ${scaler.name} overwrites it after every sync`
         : `every sync will reset ${describe(object)}${from} to ${pin} replicas, because ${cause} that ${scaler.name} sets`,
     remedy:
-      onlyInDiff && applier.tool === "argocd"
-        ? `add RespectIgnoreDifferences=true to the sync options that apply to ${describe(object)}: ignoreDifferences alone only hides the difference`
-        : handover(object, applier, live),
+      (onlyInDiff ? applier.behaviour.advice.respectIgnored?.(object) : undefined) ?? handover(object, applier, live),
     evidence: [
       { object: scaler.object, path: scaler.path },
       { object: live ?? object, path: REPLICAS },

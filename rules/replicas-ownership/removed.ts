@@ -1,11 +1,20 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { get, getNumber, toPath } from "../../src/base/json.js";
-import { pointsAt } from "../../src/kube/apply/ignored.js";
-import { applyMode, managersOf } from "../../src/kube/apply/managed-fields.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { describe, type KubeObject } from "../../src/kube/object.js";
-import { hasAutoscalerBounds, KUBEADM_CONTROL_PLANE, WORKER_KINDS } from "../../src/kube/operators/cluster-api.js";
-import { REPLICAS } from "../../src/kube/workloads/workload.js";
+import {
+  applyMode,
+  describe,
+  get,
+  getNumber,
+  hasAutoscalerBounds,
+  KUBEADM_CONTROL_PLANE,
+  managersOf,
+  pointsAt,
+  REPLICAS,
+  toPath,
+  valueOf,
+  WORKER_KINDS,
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { handover } from "./handover.js";
 import { isNew, scalerOf } from "./scalers.js";
 

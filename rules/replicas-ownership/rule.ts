@@ -1,7 +1,4 @@
-import { defineRule } from "../../src/api/rule.js";
-import { get } from "../../src/base/json.js";
-import { AUTOSCALER_KINDS } from "../../src/kube/workloads/autoscaler.js";
-import { REPLICAS } from "../../src/kube/workloads/workload.js";
+import { AUTOSCALER_KINDS, defineRule, get, REPLICAS } from "../../src/rule-kit/index.js";
 import { checkNewAutoscaler, checkPinned } from "./pinned.js";
 import { checkRemoved, DEFAULTS_TO_ONE } from "./removed.js";
 

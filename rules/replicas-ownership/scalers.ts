@@ -1,21 +1,27 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { get, type Path } from "../../src/base/json.js";
-import { annotation, describe, kindOf, ownersOf, refKey, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
+  annotation,
+  AUTOSCALER_KINDS,
   AUTOSCALER_MAX_SIZE,
   AUTOSCALER_MIN_SIZE,
+  describe,
+  get,
   hasExternalAutoscaler,
+  kindOf,
   MACHINE_POOL,
-  REPLICAS_MANAGED_BY,
-  WORKER_KINDS,
-} from "../../src/kube/operators/cluster-api.js";
-import {
-  AUTOSCALER_KINDS,
   minimumPath,
+  ownersOf,
+  refKey,
+  refOf,
+  REPLICAS_MANAGED_BY,
   SCALE_TARGET,
   SCALED_OBJECT,
   scaleTargetOf,
-} from "../../src/kube/workloads/autoscaler.js";
+  WORKER_KINDS,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Path,
+} from "../../src/rule-kit/index.js";
 
 /** Something other than Git that sets an object's replicas. */
 export interface Scaler {

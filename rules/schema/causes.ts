@@ -1,4 +1,4 @@
-import type { Path } from "../../src/base/json.js";
+import type { Path } from "../../src/rule-kit/index.js";
 import { dependsOnWhole, type Problem } from "./problem.js";
 
 /** Keeps the work linear in an object with thousands of faults. */

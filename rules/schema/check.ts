@@ -1,9 +1,15 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { formatPath, get } from "../../src/base/json.js";
-import { CRD, describe } from "../../src/kube/object.js";
-import type { KindSchema } from "../../src/kube/schema/schema.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { schemaOf } from "../../src/rule-kit/schemas.js";
+import {
+  CRD,
+  describe,
+  formatPath,
+  get,
+  isUnresolved,
+  schemaOf,
+  type Change,
+  type Context,
+  type KindSchema,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import type { Problem } from "./problem.js";
 import { checkServed } from "./served.js";
 import { checkTightened } from "./tightened.js";

@@ -1,7 +1,17 @@
-import { get, getList, getObject, getObjects, getString, type Json, type Path } from "../../src/base/json.js";
-import { LABEL_VALUE, QUALIFIED_NAME, type Syntax } from "../../src/kube/names.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  get,
+  getList,
+  getObject,
+  getObjects,
+  getString,
+  isUnresolved,
+  LABEL_VALUE,
+  QUALIFIED_NAME,
+  type Json,
+  type KubeObject,
+  type Path,
+  type Syntax,
+} from "../../src/rule-kit/index.js";
 import { conflict, invalid, missing, quote, type Problem } from "./problem.js";
 
 const ANNOTATION_KEY: Syntax = { ...QUALIFIED_NAME, accepts: (key) => QUALIFIED_NAME.accepts(key.toLowerCase()) };

@@ -7,11 +7,11 @@ import {
   getString,
   getStrings,
   isObject,
+  isUnresolved,
   type Json,
   type JsonObject,
   type Path,
-} from "../../src/base/json.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+} from "../../src/rule-kit/index.js";
 import type { Checklist } from "./checklist.js";
 import { conflict, invalid, missing, quote } from "./problem.js";
 

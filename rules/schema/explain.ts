@@ -1,9 +1,16 @@
 // Words for what ajv found, and for a field that the schema lacks.
-import { formatPath, get, pathOfPointer, type Json, type JsonObject, type Path } from "../../src/base/json.js";
-import { nearest } from "../../src/base/nearest.js";
-import { listOf } from "../../src/base/prose.js";
-import type { KindSchema, Schema } from "../../src/kube/schema/schema.js";
-import type { ValueError } from "../../src/kube/schema/value-checks.js";
+import {
+  formatPath,
+  get,
+  listOf,
+  pathOfPointer,
+  type Json,
+  type JsonObject,
+  type KindSchema,
+  type Path,
+  type Schema,
+} from "../../src/rule-kit/index.js";
+import { nearest, type ValueError } from "../../src/rule-kit/validation.js";
 import { invalid, quote, type Problem } from "./problem.js";
 
 const TYPE_NAMES: Record<string, string> = {

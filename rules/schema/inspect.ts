@@ -1,20 +1,31 @@
 // Everything that is wrong with one object, whatever its history.
-import type { Context } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { get, getObjects, getString, type JsonObject } from "../../src/base/json.js";
-import { CRD, kindOf, type KubeObject } from "../../src/kube/object.js";
-import { withDefaults } from "../../src/kube/schema/defaults.js";
-import { SchemaReader } from "../../src/kube/schema/read.js";
-import { hasRules, type KindSchema, type RuleSet, type Schema } from "../../src/kube/schema/schema.js";
-import { isSecret } from "../../src/kube/secret.js";
-import { POD_TEMPLATE_PATHS } from "../../src/kube/workloads/workload.js";
-import { crdRules } from "../../src/rule-kit/schemas.js";
+import {
+  CRD,
+  crdRules,
+  get,
+  getObjects,
+  getString,
+  groupBy,
+  hasRules,
+  isSecret,
+  kindOf,
+  patterns,
+  POD_TEMPLATE_PATHS,
+  SchemaReader,
+  withDefaults,
+  type Context,
+  type JsonObject,
+  type KindSchema,
+  type KubeObject,
+  type RuleSet,
+  type Schema,
+} from "../../src/rule-kit/index.js";
 import { Checklist } from "./checklist.js";
 import { schemaNodes } from "./definition.js";
 import { KIND_CHECKS } from "./kinds.js";
 import { checkMetadata } from "./metadata.js";
 import { invalid, type Problem } from "./problem.js";
-import { patterns, shapeProblems } from "./shape.js";
+import { shapeProblems } from "./shape.js";
 import { checkWorkload } from "./workloads.js";
 
 /** Metadata is the same in every kind, so it is checked even where the rest has no schema. */

@@ -1,8 +1,19 @@
 // What the server's code asks of other built-in kinds, beyond their schemas.
-import { get, getList, getObject, getString, isObject } from "../../src/base/json.js";
-import { DATA_KEY, DNS_LABEL, DNS_SUBDOMAIN, PORT_NAME, type Syntax } from "../../src/kube/names.js";
-import { CRD, type GroupKind } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  CRD,
+  DATA_KEY,
+  DNS_LABEL,
+  DNS_SUBDOMAIN,
+  get,
+  getList,
+  getObject,
+  getString,
+  isObject,
+  isUnresolved,
+  PORT_NAME,
+  type GroupKind,
+  type Syntax,
+} from "../../src/rule-kit/index.js";
 import type { Checklist } from "./checklist.js";
 import { checkDefinition } from "./definition.js";
 import { conflict, invalid, missing, quote } from "./problem.js";

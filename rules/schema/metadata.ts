@@ -1,7 +1,13 @@
-import { isBuiltIn } from "../../src/kube/groups.js";
-import { DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, type Syntax } from "../../src/kube/names.js";
-import type { GroupKind } from "../../src/kube/object.js";
-import type { KindSchema } from "../../src/kube/schema/schema.js";
+import {
+  DNS_1035_LABEL,
+  DNS_LABEL,
+  DNS_SUBDOMAIN,
+  isBuiltIn,
+  PATH_SEGMENT,
+  type GroupKind,
+  type KindSchema,
+  type Syntax,
+} from "../../src/rule-kit/index.js";
 import type { Checklist } from "./checklist.js";
 
 const shorter = (limit: number): Syntax => ({

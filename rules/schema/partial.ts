@@ -1,8 +1,5 @@
 // A manifest that lacks required fields may be meant as a part of an object, and not as the whole.
-import type { Change, Context } from "../../src/api/rule.js";
-import { get } from "../../src/base/json.js";
-import { kindOf, type KubeObject } from "../../src/kube/object.js";
-import type { KindSchema } from "../../src/kube/schema/schema.js";
+import { get, kindOf, type Change, type Context, type KindSchema, type KubeObject } from "../../src/rule-kit/index.js";
 import { dependsOnWhole, type Problem } from "./problem.js";
 
 const requiredOf = (problems: readonly Problem[]): Problem[] => problems.filter(({ cause }) => cause === "required");
@@ -33,8 +30,8 @@ export function allowingForParts(
   const { applier, object, live } = change;
   const lacking = requiredOf(problems);
   const [first] = lacking;
-  const isApplied = applier.tool !== "flux" && applier.tool !== "helm" && applier.serverSide === true;
-  const mayBePatch = applier.tool === "unknown" && !isApplied;
+  const isApplied = applier.behaviour.takesParts === true && applier.serverSide === true;
+  const mayBePatch = !applier.behaviour.isKnown && !isApplied;
   if (!first || live.status === "found" || !(isApplied || mayBePatch)) return problems;
   const earlier = change.type === "modified" ? atBase() : undefined;
   // It was whole, and the change takes a field away.

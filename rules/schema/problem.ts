@@ -1,5 +1,4 @@
-import type { Severity } from "../../src/api/rule.js";
-import type { Json, Path } from "../../src/base/json.js";
+import type { Json, Path, Severity } from "../../src/rule-kit/index.js";
 
 /** One thing that is wrong with an object, whether or not the change caused it. */
 export interface Problem {

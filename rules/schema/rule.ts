@@ -1,8 +1,4 @@
-import { defineRule } from "../../src/api/rule.js";
-import { lazy, settle } from "../../src/base/pending.js";
-import { HELM_RELEASE } from "../../src/kube/apply/applier.js";
-import { CRD } from "../../src/kube/object.js";
-import { builtInSchemas } from "../../src/rule-kit/schemas.js";
+import { builtInSchemas, CRD, defineRule, HELM_RELEASE, lazy, settle } from "../../src/rule-kit/index.js";
 
 // It brings ajv with it. Having the built-in schemas ready too spares every object a round of waiting.
 const checker = lazy(() => settle(() => builtInSchemas.get()).then(() => import("./check.js")));

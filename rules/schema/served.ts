@@ -1,14 +1,27 @@
 // Whether the cluster has the object's API version at all.
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { nearest } from "../../src/base/nearest.js";
-import { listOf } from "../../src/base/prose.js";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../src/kube/apply/applier.js";
-import { isBuiltIn } from "../../src/kube/groups.js";
-import { ABSENT, valueOf } from "../../src/kube/lookup.js";
-import { CRD, groupOf, keyOf, kindOf, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
-import { RELEASE, TYPES } from "../../src/kube/schema/built-in.js";
-import { servedByCrd } from "../../src/kube/schema/documents.js";
-import type { KindSchema } from "../../src/kube/schema/schema.js";
+import {
+  ABSENT,
+  APPLICATION,
+  APPLICATION_SET,
+  CRD,
+  FLUX_KUSTOMIZATION,
+  groupOf,
+  HELM_RELEASE,
+  isBuiltIn,
+  keyOf,
+  kindOf,
+  listOf,
+  refOf,
+  servedByCrd,
+  valueOf,
+  versionOf,
+  type Change,
+  type Context,
+  type KindSchema,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
+import { nearest, RELEASE, TYPES } from "../../src/rule-kit/validation.js";
 
 /** Kinds that can install CRDs which Git does not show. */
 const INSTALLERS = new Set([

@@ -1,11 +1,16 @@
 // Walks an object along its schema, as the server does: ajv judges each value, and this the structure around them.
-import { formatPath, isObject, type Json, type JsonObject } from "../../src/base/json.js";
-import { lazy } from "../../src/base/pending.js";
-import { OBJECT_META } from "../../src/kube/schema/built-in.js";
-import { itemKey } from "../../src/kube/schema/correlate.js";
-import type { Schema } from "../../src/kube/schema/schema.js";
-import { ValueChecks } from "../../src/kube/schema/value-checks.js";
-import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  formatPath,
+  holdsUnresolved,
+  isObject,
+  isUnresolved,
+  itemKey,
+  patterns,
+  type Json,
+  type JsonObject,
+  type Schema,
+} from "../../src/rule-kit/index.js";
+import { OBJECT_META, ValueChecks } from "../../src/rule-kit/validation.js";
 import { explainUnknown, explainValue, type Subject } from "./explain.js";
 import { missing, quote, type Problem } from "./problem.js";
 
@@ -17,7 +22,6 @@ const SET_BY_SERVER = /^(creationTimestamp|deletion\w+|generation|managedFields|
 const OPTIONAL_IN_TRUTH =
   /(^|\.)(roleRef\.apiGroup|(httpHeaders|sysctls)\.value|versions\.(served|storage)|conversion\.strategy|spec\.(limits|serviceName)|podFailurePolicy\.rules|onPodConditions\.status|tokenRequests\.audience|iscsi\.lun|sleep\.seconds|grpc\.service|\w+Execution\.preference|projected\.sources)$|^(value|spec|endpoints|revision)$/;
 
-export const patterns = lazy(() => import("../../src/kube/pattern.js"));
 const checks = new ValueChecks(() => patterns.get().goPattern);
 
 class Walk {

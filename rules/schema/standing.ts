@@ -1,11 +1,13 @@
 // Tells the problems that a change causes, or runs into, from those that it merely leaves.
-import type { Change } from "../../src/api/rule.js";
-import { getOrAdd } from "../../src/base/collections.js";
-import { formatPath } from "../../src/base/json.js";
-import type { KubeObject } from "../../src/kube/object.js";
-import { isUntouched } from "../../src/kube/schema/correlate.js";
-import { withDefaults } from "../../src/kube/schema/defaults.js";
-import type { KindSchema } from "../../src/kube/schema/schema.js";
+import {
+  formatPath,
+  getOrAdd,
+  isUntouched,
+  withDefaults,
+  type Change,
+  type KindSchema,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import type { Problem } from "./problem.js";
 
 const exactKey = ({ path, says }: Problem): string => `${formatPath(path)} ${says}`;

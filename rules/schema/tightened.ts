@@ -1,11 +1,22 @@
 // The objects in Git that a CRD's new schema refuses, though the change leaves them alone.
-import type { Change, Context } from "../../src/api/rule.js";
-import { append } from "../../src/base/collections.js";
-import { formatPath, getList, getString, type Path } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { describe, kindDefinedBy, refOf, versionOf, type KubeObject } from "../../src/kube/object.js";
-import { schemaInCrd } from "../../src/kube/schema/documents.js";
-import { childOf, type Schema } from "../../src/kube/schema/schema.js";
+import {
+  append,
+  childOf,
+  describe,
+  formatPath,
+  getList,
+  getString,
+  kindDefinedBy,
+  listOf,
+  refOf,
+  schemaInCrd,
+  versionOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Path,
+  type Schema,
+} from "../../src/rule-kit/index.js";
 import { withoutEffects } from "./causes.js";
 import { schemaPath } from "./definition.js";
 import { inspect } from "./inspect.js";

@@ -1,10 +1,14 @@
 // Decides which of an object's problems to report, given its base and live states and its applier.
-import type { Change, Context } from "../../src/api/rule.js";
-import { get } from "../../src/base/json.js";
-import type { Applier } from "../../src/kube/apply/applier.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { hasRules, type KindSchema } from "../../src/kube/schema/schema.js";
-import { schemaOf } from "../../src/rule-kit/schemas.js";
+import {
+  get,
+  hasRules,
+  schemaOf,
+  valueOf,
+  type Applier,
+  type Change,
+  type Context,
+  type KindSchema,
+} from "../../src/rule-kit/index.js";
 import { withoutEffects } from "./causes.js";
 import { inspect, ruleProblems } from "./inspect.js";
 import { allowingForParts, isDirective } from "./partial.js";
@@ -26,11 +30,10 @@ const HOME_MADE_PLACEHOLDER = /\$\(?[A-Z_]{2}|^<.+>$|__[A-Z][A-Z\d_]*__|^\(.*\$.
 
 function isMendedOnTheWay({ cause, path }: Problem, { applier, object }: Change): boolean {
   const value = get(object, path);
-  // Flux builds with Kustomize, which makes a string of every annotation.
-  if (applier.tool === "flux")
+  if (applier.behaviour.quotesAnnotations)
     return cause === "type" && path.length === 3 && path.join().startsWith("metadata,annotations,");
   const isAboutValue = cause === "type" || cause === "value" || cause === "metadata";
-  return applier.tool === "unknown" && isAboutValue && typeof value === "string" && HOME_MADE_PLACEHOLDER.test(value);
+  return !applier.behaviour.isKnown && isAboutValue && typeof value === "string" && HOME_MADE_PLACEHOLDER.test(value);
 }
 
 /** Head's problems. Where the object is live, those that depend on the whole of it come from the prediction. */
@@ -54,7 +57,7 @@ function currentProblems(change: Change, context: Context, schema: KindSchema | 
 export function problemsToReport(change: Change, context: Context, schema: KindSchema | undefined): Problem[] {
   const all = currentProblems(change, context, schema).filter((problem) => !isMendedOnTheWay(problem, change));
   if (all.length === 0 || change.applier.applies === "never") return [];
-  if (change.applier.tool === "unknown" && all.some(isDirective)) {
+  if (!change.applier.behaviour.isKnown && all.some(isDirective)) {
     context.skip("a strategic merge patch was not checked against its schema");
     return [];
   }

@@ -1,21 +1,27 @@
 // What the server's code asks of pods and their controllers, beyond their schemas.
-import { getOrAdd } from "../../src/base/collections.js";
 import {
+  DNS_LABEL,
+  formatSelector,
   get,
   getList,
   getObject,
   getObjects,
+  getOrAdd,
   getString,
+  holds,
+  holdsUnresolved,
   isObject,
+  isUnresolved,
+  labelsOf,
+  parseQuantity,
+  parseSelector,
+  PORT_NAME,
+  selectorFromLabels,
+  type GroupKind,
   type Json,
   type JsonObject,
   type Path,
-} from "../../src/base/json.js";
-import { formatSelector, holds, parseSelector, selectorFromLabels } from "../../src/kube/labels/selector.js";
-import { DNS_LABEL, PORT_NAME } from "../../src/kube/names.js";
-import { labelsOf, type GroupKind } from "../../src/kube/object.js";
-import { parseQuantity } from "../../src/kube/quantity.js";
-import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
+} from "../../src/rule-kit/index.js";
 import type { Checklist } from "./checklist.js";
 import { conflict, invalid, missing, quote } from "./problem.js";
 

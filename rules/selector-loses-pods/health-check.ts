@@ -1,5 +1,4 @@
-import type { Violation } from "../../src/api/rule.js";
-import { describe, keyOf } from "../../src/kube/object.js";
+import { describe, keyOf, type Violation } from "../../src/rule-kit/index.js";
 import { namesOf, sourcesOf, type Selection } from "./selection.js";
 
 /** Machines that go on running, but leave a health check which still has others. */

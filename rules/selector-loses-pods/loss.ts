@@ -1,11 +1,17 @@
-import type { Severity, Violation } from "../../src/api/rule.js";
-import { groupBy } from "../../src/base/collections.js";
-import { getString } from "../../src/base/json.js";
-import { formatSelector, type Selector } from "../../src/kube/labels/selector.js";
-import { inNamespace } from "../../src/kube/lookup.js";
-import { describe, keyOf, refOf } from "../../src/kube/object.js";
-import { PODS } from "../../src/kube/workloads/family.js";
-import type { Member } from "../../src/rule-kit/members.js";
+import {
+  describe,
+  formatSelector,
+  getString,
+  groupBy,
+  inNamespace,
+  keyOf,
+  PODS,
+  refOf,
+  type Member,
+  type Selector,
+  type Severity,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { denialOf } from "./network-policy.js";
 import { NETWORK_POLICY } from "./selecting.js";
 import { namesOf, sourcesOf, type Selection } from "./selection.js";
@@ -24,10 +30,10 @@ function outcome(selection: Selection, members: readonly Member[]): { severity: 
 }
 
 /** What the lost members turn into: the same makers with new labels, or else the makers that the change creates. */
-function successors({ context, census, row, namespace }: Selection, lost: readonly Member[]): Member[] {
+function successors({ context, members, row, namespace }: Selection, lost: readonly Member[]): Member[] {
   const { bySource, created } = context.memo(`successors ${row.family.kind} ${namespace ?? ""}`, () => ({
-    bySource: groupBy(census.later.items, ({ source }) => keyOf(source)),
-    created: census.later.items
+    bySource: groupBy(members.later.items, ({ source }) => keyOf(source)),
+    created: members.later.items
       .filter(({ source }) => context.changeOf(refOf(source))?.type === "created")
       .slice(0, MAX_GUESSED_SUCCESSORS),
   }));

@@ -1,10 +1,20 @@
-import type { Violation } from "../../src/api/rule.js";
-import { oncePer } from "../../src/base/collections.js";
-import { get, getList, getObject, getStrings, type Path } from "../../src/base/json.js";
-import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
-import { formatSelector, matches, parseSelector, type Selector } from "../../src/kube/labels/selector.js";
-import { describe, type KubeObject } from "../../src/kube/object.js";
-import type { Member } from "../../src/rule-kit/members.js";
+import {
+  describe,
+  formatSelector,
+  get,
+  getList,
+  getObject,
+  getStrings,
+  matches,
+  oncePer,
+  parseSelector,
+  SelectorIndex,
+  type KubeObject,
+  type Member,
+  type Path,
+  type Selector,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { NETWORK_POLICY } from "./selecting.js";
 import { namesOf, type Selection } from "./selection.js";
 

@@ -1,11 +1,19 @@
-import { defineRule, type Change, type Context, type Violation } from "../../src/api/rule.js";
-import { worstFirst } from "../../src/api/severity.js";
-import { append } from "../../src/base/collections.js";
-import { demandAll } from "../../src/base/pending.js";
-import { keyOf, type KubeObject } from "../../src/kube/object.js";
-import { MACHINE_HEALTH_CHECK } from "../../src/kube/operators/cluster-api.js";
-import { MACHINES, PODS, type Family } from "../../src/kube/workloads/family.js";
-import { goesAnyway } from "../../src/rule-kit/indirect-deletion.js";
+import {
+  append,
+  defineRule,
+  demandAll,
+  goesAnyway,
+  keyOf,
+  MACHINE_HEALTH_CHECK,
+  MACHINES,
+  PODS,
+  worstFirst,
+  type Change,
+  type Context,
+  type Family,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { lostMachines } from "./health-check.js";
 import { lossOf, standingLoss } from "./loss.js";
 import { lostPeer } from "./network-policy.js";
@@ -17,7 +25,7 @@ const FAMILIES = new Map([
   ...SELECTING.map(({ kind, family }) => [kind, family] as const),
 ]);
 
-function judge(selection: Selection): Violation | undefined {
+function violationOf(selection: Selection): Violation | undefined {
   const { kind } = selection.row;
   return (
     lossOf(selection) ??
@@ -37,7 +45,7 @@ function violationsIn(namespace: string | undefined, family: Family, context: Co
       context.before.list(row.kind, namespace).items.map((object) => [object.metadata.name, object]),
     );
     for (const after of context.after.list(row.kind, namespace).items) {
-      const violation = judge(new Selection(row, earlier.get(after.metadata.name), after, context));
+      const violation = violationOf(new Selection(row, earlier.get(after.metadata.name), after, context));
       if (violation?.object && !goesAnyway(after, context)) append(byCause, keyOf(violation.object), violation);
     }
   }

@@ -1,9 +1,20 @@
-import { getObject, getString, type Path } from "../../src/base/json.js";
-import { parseSelector, selectorFromLabels, type Selector } from "../../src/kube/labels/selector.js";
-import type { GroupKind, KubeObject } from "../../src/kube/object.js";
-import { CLUSTER_NAME_LABEL, MACHINE_HEALTH_CHECK } from "../../src/kube/operators/cluster-api.js";
-import { budgetSelector, DISRUPTION_BUDGET } from "../../src/kube/workloads/disruption-budget.js";
-import { MACHINES, PODS, type Family } from "../../src/kube/workloads/family.js";
+import {
+  budgetSelector,
+  CLUSTER_NAME_LABEL,
+  DISRUPTION_BUDGET,
+  getObject,
+  getString,
+  MACHINE_HEALTH_CHECK,
+  MACHINES,
+  parseSelector,
+  PODS,
+  selectorFromLabels,
+  type Family,
+  type GroupKind,
+  type KubeObject,
+  type Path,
+  type Selector,
+} from "../../src/rule-kit/index.js";
 
 export const NETWORK_POLICY = "NetworkPolicy.networking.k8s.io";
 

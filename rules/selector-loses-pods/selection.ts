@@ -1,11 +1,24 @@
-import type { Context, Fact, Violation } from "../../src/api/rule.js";
-import { unique } from "../../src/base/collections.js";
-import { equal, get, type Path } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { formatSelector, holds, type Selector } from "../../src/kube/labels/selector.js";
-import { describe, refOf, type KubeObject } from "../../src/kube/object.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
-import { censusOf, newOperands, type Census, type Member } from "../../src/rule-kit/members.js";
+import {
+  describe,
+  equal,
+  formatSelector,
+  get,
+  holds,
+  indexMembers,
+  isUnresolved,
+  listOf,
+  newOperands,
+  refOf,
+  unique,
+  type Context,
+  type Fact,
+  type KubeObject,
+  type Member,
+  type MemberIndex,
+  type Path,
+  type Selector,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { isInReach, type Selecting } from "./selecting.js";
 
 const MAX_EVIDENCE = 3;
@@ -15,7 +28,7 @@ export const namesOf = (members: readonly Member[]): string => listOf(sourcesOf(
 
 /** What one selecting object picks, before and after the change. */
 export class Selection {
-  readonly census: Census;
+  readonly members: MemberIndex;
   readonly namespace: string | undefined;
 
   constructor(
@@ -25,13 +38,13 @@ export class Selection {
     readonly context: Context,
   ) {
     this.namespace = after.metadata.namespace;
-    this.census = censusOf(context, row.family, this.namespace);
+    this.members = indexMembers(context, row.family, this.namespace);
   }
 
   /** No template shows a generated label, so a requirement on one is taken to hold. */
-  pick(when: keyof Census, selector: Selector | undefined): Member[] {
-    const judged = selector?.filter(({ key }) => !this.row.family.generatedLabels.has(key));
-    return judged ? this.census[when].select(judged).filter(({ labels }) => isInReach(this.after, labels)) : [];
+  pick(when: keyof MemberIndex, selector: Selector | undefined): Member[] {
+    const placed = selector?.filter(({ key }) => !this.row.family.generatedLabels.has(key));
+    return placed ? this.members[when].select(placed).filter(({ labels }) => isInReach(this.after, labels)) : [];
   }
 
   /** Whether filling in a variable could make the selector match something. */
@@ -39,7 +52,7 @@ export class Selection {
     const open = (text: unknown): boolean => typeof text === "string" && isUnresolved(text);
     if (selector.some(({ key, values }) => open(key) || values.some(open))) return true;
     const vague = this.context.memo(`vague ${this.row.family.kind} ${this.namespace ?? ""}`, () =>
-      this.census.later.items.filter(({ labels }) => Object.entries(labels).flat().some(open)),
+      this.members.later.items.filter(({ labels }) => Object.entries(labels).flat().some(open)),
     );
     return vague.some(
       ({ labels }) =>

@@ -1,9 +1,16 @@
-import { getObject, getString, type JsonObject } from "../../src/base/json.js";
-import { holds, parseSelector, type Selector } from "../../src/kube/labels/selector.js";
-import { labelsOf, type KubeObject } from "../../src/kube/object.js";
-import { CLUSTER_NAME_LABEL } from "../../src/kube/operators/cluster-api.js";
-import { nameLabelOf } from "../../src/kube/operators/machine-template.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  CLUSTER_NAME_LABEL,
+  getObject,
+  getString,
+  holds,
+  isUnresolved,
+  labelsOf,
+  nameLabelOf,
+  parseSelector,
+  type JsonObject,
+  type KubeObject,
+  type Selector,
+} from "../../src/rule-kit/index.js";
 
 export const SELECTOR = "spec.selector";
 export const TEMPLATE_LABELS = "spec.template.metadata.labels";

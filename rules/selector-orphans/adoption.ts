@@ -1,18 +1,25 @@
-import type { Change, Context, Violation } from "../../src/api/rule.js";
-import { oncePer } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { LabelIndex } from "../../src/kube/labels/label-index.js";
-import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
-import { matches } from "../../src/kube/labels/selector.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { controllerOf, describe, kindOf, label, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
+  controllerOf,
   DEPLOYMENT_NAME_LABEL,
+  describe,
+  get,
+  kindOf,
+  label,
+  LabelIndex,
+  listOf,
   MACHINE,
   MACHINE_DEPLOYMENT,
   MACHINE_SET,
-} from "../../src/kube/operators/cluster-api.js";
+  matches,
+  oncePer,
+  refOf,
+  SelectorIndex,
+  valueOf,
+  type Change,
+  type Context,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { admitted, admittedLabels, SELECTOR } from "./admitted.js";
 
 const names = (objects: KubeObject[]): string =>

@@ -1,23 +1,35 @@
-import type { Change, Context } from "../../src/api/rule.js";
-import { finderBy, oncePer } from "../../src/base/collections.js";
-import { get, getString, type JsonObject } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { LabelIndex } from "../../src/kube/labels/label-index.js";
-import { SelectorIndex } from "../../src/kube/labels/selector-index.js";
-import { parseSelector, type Selector } from "../../src/kube/labels/selector.js";
-import { controllerOf, describe, keyOf, labelsOf, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   CLUSTER_NAME_LABEL,
   clusterNameOf,
+  controllerOf,
+  describe,
+  finderBy,
+  get,
+  getString,
+  holdsUnresolved,
+  isUnresolved,
+  keyOf,
   KUBEADM_CONTROL_PLANE,
+  LabelIndex,
+  labelsOf,
+  listOf,
   MACHINE,
   MACHINE_DEPLOYMENT,
   MACHINE_HEALTH_CHECK,
   MACHINE_SET,
-} from "../../src/kube/operators/cluster-api.js";
-import { machineLabelsOf, templateLabelsPath } from "../../src/kube/operators/machine-template.js";
-import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
-import { machinesOf } from "../../src/rule-kit/machines.js";
+  machineLabelsOf,
+  machinesOf,
+  oncePer,
+  parseSelector,
+  refOf,
+  SelectorIndex,
+  templateLabelsPath,
+  type Change,
+  type Context,
+  type JsonObject,
+  type KubeObject,
+  type Selector,
+} from "../../src/rule-kit/index.js";
 import { missedBy, SELECTOR } from "./admitted.js";
 
 /** A live Machine, or an owner in place of Machines that cannot be seen. */

@@ -1,15 +1,20 @@
-import { defineRule, type Change, type Context } from "../../src/api/rule.js";
-import { get } from "../../src/base/json.js";
-import { controllerOf, describeRef, type KubeObject } from "../../src/kube/object.js";
 import {
+  controllerOf,
+  defineRule,
+  DEPLOYMENT,
+  describeRef,
+  get,
+  holdsUnresolved,
+  isUnresolved,
   KUBEADM_CONTROL_PLANE,
   MACHINE,
   MACHINE_DEPLOYMENT,
   MACHINE_HEALTH_CHECK,
   MACHINE_SET,
-} from "../../src/kube/operators/cluster-api.js";
-import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
-import { holdsUnresolved, isUnresolved } from "../../src/kube/unresolved.js";
+  type Change,
+  type Context,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
 import { checkExposure, checkReach } from "./adoption.js";
 import { checkHealthCheck, checkRelabelling } from "./health-check.js";

@@ -1,14 +1,30 @@
-import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
-import { groupBy, unique } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { formatSelector, type Selector } from "../../src/kube/labels/selector.js";
-import { controllerOf, describe, type KubeObject } from "../../src/kube/object.js";
-import { MACHINE, MACHINE_DEPLOYMENT, MACHINE_SET } from "../../src/kube/operators/cluster-api.js";
-import { predates, type Controller } from "../../src/kube/operators/controllers.js";
-import { machineLabelsOf, nameLabelOf, rollingEdits } from "../../src/kube/operators/machine-template.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
-import { controlledBy, machinesOf } from "../../src/rule-kit/machines.js";
+import {
+  controlledBy,
+  controllerOf,
+  describe,
+  formatSelector,
+  get,
+  groupBy,
+  installed,
+  listOf,
+  MACHINE,
+  MACHINE_DEPLOYMENT,
+  MACHINE_SET,
+  machineLabelsOf,
+  machinesOf,
+  nameLabelOf,
+  predates,
+  rollingEdits,
+  unique,
+  versionFact,
+  type Change,
+  type Context,
+  type Controller,
+  type Fact,
+  type KubeObject,
+  type Selector,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { admitted, admittedLabels, missedBy, SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
 
 /** A live Machine that the selector misses or, where Machines cannot be seen, the template that they came from. */

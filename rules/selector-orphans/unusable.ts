@@ -1,10 +1,20 @@
-import type { Change, Violation } from "../../src/api/rule.js";
-import { getList, getString, itemsAt } from "../../src/base/json.js";
-import { formatSelector } from "../../src/kube/labels/selector.js";
-import { describe, kindOf, label, type KubeObject } from "../../src/kube/object.js";
-import { DEPLOYMENT_NAME_LABEL, MACHINE_DEPLOYMENT, SET_NAME_LABEL } from "../../src/kube/operators/cluster-api.js";
-import { nameAsLabel } from "../../src/kube/operators/machine-template.js";
-import { isUnresolved } from "../../src/kube/unresolved.js";
+import {
+  DEPLOYMENT_NAME_LABEL,
+  describe,
+  formatSelector,
+  getList,
+  getString,
+  isUnresolved,
+  itemsAt,
+  kindOf,
+  label,
+  MACHINE_DEPLOYMENT,
+  nameAsLabel,
+  SET_NAME_LABEL,
+  type Change,
+  type KubeObject,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 import { admitted, missedBy, SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
 
 export function missesOwnTemplate(owner: KubeObject, change: Change): Violation | undefined {

@@ -1,4 +1,4 @@
-import { defineRule } from "../../src/api/rule.js";
+import { defineRule } from "../../src/rule-kit/index.js";
 
 export default defineRule({
   id: "unreadable-manifest",

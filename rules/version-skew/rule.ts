@@ -1,6 +1,4 @@
-import { defineRule } from "../../src/api/rule.js";
-import { CLUSTER_CLASS, WORKER_KINDS } from "../../src/kube/operators/cluster-api.js";
-import { DEPLOYMENT } from "../../src/kube/operators/controllers.js";
+import { CLUSTER_CLASS, defineRule, DEPLOYMENT, WORKER_KINDS } from "../../src/rule-kit/index.js";
 import { checkStep, CONTROL_PLANES } from "./steps.js";
 import { checkLeftBehind, checkWorker } from "./workers.js";
 

@@ -1,15 +1,28 @@
-import type { Change, Context, Fact, Violation } from "../../src/api/rule.js";
-import { get, getString, getStrings } from "../../src/base/json.js";
-import { annotation, describe, describeRef, type GroupKind, type KubeObject } from "../../src/kube/object.js";
 import {
+  annotation,
   AWS_MANAGED_CONTROL_PLANE,
   classOf,
   CLUSTER,
+  describe,
+  describeRef,
+  formatVersion,
+  get,
+  getString,
+  getStrings,
+  installed,
+  isOlder,
   KUBEADM_CONTROL_PLANE,
-} from "../../src/kube/operators/cluster-api.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { formatVersion, isOlder, parseVersion, type Version } from "../../src/kube/version.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
+  parseVersion,
+  predates,
+  versionFact,
+  type Change,
+  type Context,
+  type Fact,
+  type GroupKind,
+  type KubeObject,
+  type Version,
+  type Violation,
+} from "../../src/rule-kit/index.js";
 
 interface ControlPlane {
   path: string;

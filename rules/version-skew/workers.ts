@@ -1,20 +1,30 @@
-import type { Change, Context, Fact } from "../../src/api/rule.js";
-import { finderBy, groupBy } from "../../src/base/collections.js";
-import { get } from "../../src/base/json.js";
-import { listOf } from "../../src/base/prose.js";
-import { valueOf } from "../../src/kube/lookup.js";
-import { controllerOf, describe, keyOf, label, refOf, type KubeObject } from "../../src/kube/object.js";
 import {
   CLUSTER,
   clusterNameOf,
   clusterOf,
+  controllerOf,
+  describe,
+  finderBy,
+  formatVersion,
+  get,
+  groupBy,
+  installed,
+  keyOf,
+  label,
+  listOf,
   MACHINE_DEPLOYMENT,
+  parseVersion,
+  predates,
   referenceAt,
+  refOf,
+  valueOf,
+  versionFact,
   WORKER_KINDS,
-} from "../../src/kube/operators/cluster-api.js";
-import { predates } from "../../src/kube/operators/controllers.js";
-import { formatVersion, parseVersion } from "../../src/kube/version.js";
-import { installed, versionFact } from "../../src/rule-kit/installed.js";
+  type Change,
+  type Context,
+  type Fact,
+  type KubeObject,
+} from "../../src/rule-kit/index.js";
 import { CONTROL_PLANES } from "./steps.js";
 
 const VERSION = "spec.template.spec.version";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { getInput } from "@actions/core";
+import { FAIL_ON, type FailOn } from "../api/fail-on.js";
 import { digest } from "../base/digest.js";
 import { RunError } from "../base/errors.js";
 import type { LintOptions } from "../run/options.js";
-import { FAIL_ON, type FailOn } from "../run/summary.js";
 
 export interface Inputs {
   /** All but the revisions and the kubeconfig. */

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { setSecret } from "@actions/core";
 import { RunError } from "../base/errors.js";
 import { getObjects, type Json } from "../base/json.js";
+import type { LiveOptions } from "../live/options.js";
 import { parseDocuments } from "../manifest/documents.js";
-import type { LiveOptions } from "../run/options.js";
 import type { Inputs } from "./inputs.js";
 
 const CREDENTIAL_KEYS = /token|secret|password|key-data|access_key/i;

@@ -1,10 +1,10 @@
 import { error as annotateError } from "@actions/core";
+import { fails } from "../api/fail-on.js";
 import { messageOf } from "../base/errors.js";
 import { workingDirectory } from "../git/compare.js";
 import { asMarkdownText } from "../report/markdown-text.js";
 import { visible } from "../report/plain.js";
 import { lint } from "../run/lint.js";
-import { fails } from "../run/summary.js";
 import { Clone } from "./clone.js";
 import { readEvent } from "./event.js";
 import { readInputs } from "./inputs.js";

@@ -58,7 +58,7 @@ export interface Violation {
   remedy: string;
   /** The object to point at: the one that the author edited. Default: the one being checked. */
   object?: KubeObject;
-  /** The field to point at. Given a map or a list, the engine finds the line in it that changed. */
+  /** The field to point at. Given a map or a list, the finding goes to the line in it that changed. */
   path?: PathLike;
   evidence?: Fact[];
   /** Tells apart findings of one rule on one object and path. Violations that agree in all four are one finding. */
@@ -68,8 +68,8 @@ export interface Violation {
 }
 
 /**
- * What a check may read. A lookup whose answer is not loaded yet ends the check by throwing; the engine loads the
- * answer and runs the check again. So a check has no side effects, and lets exceptions pass.
+ * What a check may read. A lookup whose answer is not loaded yet ends the check by throwing; the answer is
+ * loaded, and the check runs again. So a check has no side effects, and lets exceptions pass.
  */
 export interface Context {
   readonly target: string;
@@ -140,6 +140,8 @@ export interface Rule {
   options?: Readonly<Record<string, RuleOption>>;
   /** Runs once for each changed object of a triggering kind. */
   check(change: Change, context: Context): void;
+  /** Runs once for each target that has an object to check. A violation names its `object`. */
+  checkTarget?(context: Context): void;
 }
 
 export function defineRule(rule: Rule): Rule {

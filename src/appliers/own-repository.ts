@@ -1,4 +1,3 @@
-import type { Config } from "../config/config.js";
 import type { Tree } from "../git/tree.js";
 import { isUnresolved } from "../kube/unresolved.js";
 
@@ -27,13 +26,19 @@ export interface SourceClues {
   bootstrapUrl?: string | undefined;
 }
 
+/** Git URLs, or `Kind/name` of Flux sources, that are this repository (`local`) or are not (`foreign`). */
+export interface NamedSources {
+  local: readonly string[];
+  foreign: readonly string[];
+}
+
 /** Tells whether a Flux or Argo CD source is the repository being linted. */
 export class OwnRepository {
   private addresses: string[] | undefined;
 
   constructor(
     private readonly remoteUrls: () => string[],
-    private readonly configured: Config["sources"],
+    private readonly configured: NamedSources,
     private readonly trees: Tree[],
   ) {}
 

@@ -2,17 +2,17 @@ import { digest } from "../base/digest.js";
 import type { Applier } from "../kube/apply/applier.js";
 import { describe, keyOf, type KubeObject } from "../kube/object.js";
 import { lineOf } from "../manifest/line-of.js";
-import type { Revision } from "../render/context.js";
-import type { Declared } from "../render/manifest-index.js";
+import type { RenderContext } from "../render/context.js";
+import type { ManifestIndex } from "../render/manifest-index.js";
 import type { Output, Placement, Unit } from "../render/unit.js";
 import type { OwnRepository } from "./own-repository.js";
 
 /** What a Flux or Argo CD object needs to work out what it applies. Lookups in `cluster` throw Pending. */
-export interface Setting {
-  revision: Revision;
+export interface SyncContext {
+  render: RenderContext;
   own: OwnRepository;
   /** The objects found so far in the cluster that holds it. */
-  cluster: Declared;
+  cluster: ManifestIndex;
   /** The unit that declares it, and the file. */
   declaredBy: Unit;
   file: string;
@@ -36,7 +36,7 @@ export const WAIT = "wait";
 export const NO_KINDS: ReadonlySet<string> = new Set();
 
 /** Builds the units of one Kustomization, HelmRelease or Application. */
-export class Application {
+export class Sync {
   readonly placement: Placement;
   readonly unit: Unit;
   private readonly inputs: string[];
@@ -47,23 +47,23 @@ export class Application {
   constructor(
     private readonly object: KubeObject,
     applier: Applier,
-    private readonly setting: Setting,
+    private readonly context: SyncContext,
     private readonly place: { namespace?: string | undefined; destination?: string | undefined; generated?: string },
   ) {
     const id = `${keyOf(applier.owner ?? object)} ${place.generated ?? ""}: `;
     const keyOfState = (): string => this.state;
-    this.inputs = [setting.file];
+    this.inputs = [context.file];
     this.unit = {
       type: "applier",
       id,
       get key() {
         return keyOfState();
       },
-      root: setting.file,
+      root: context.file,
       inputs: this.inputs,
       related: this.related,
       applier,
-      parent: setting.declaredBy,
+      parent: context.declaredBy,
       kinds: NO_KINDS,
       output: () => this.output,
     };
@@ -72,7 +72,7 @@ export class Application {
 
   /** Notes an object that shapes the result, so that findings can point at its file. */
   dependsOn(object: KubeObject): void {
-    const unit = this.setting.cluster.origins.get(object)?.unit;
+    const unit = this.context.cluster.declarationOf.get(object)?.unit;
     if (unit) this.related.push(...unit.inputs);
   }
 
@@ -88,10 +88,10 @@ export class Application {
 
   /** `detail`: whatever else, besides its own spec, decides what the unknown part gives. */
   leavesUnknown(why: string, detail?: unknown): void {
-    const contents = this.inputs.slice(0, -1).map((file) => this.setting.revision.tree.files.get(file));
+    const contents = this.inputs.slice(0, -1).map((file) => this.context.render.tree.files.get(file));
     const reason = `what ${describe(this.object)} applies is unknown: ${why}`;
     this.state = digest([this.state, this.unit.id, why, this.object.spec, detail, contents]);
-    const gap = { reason, file: this.setting.file, key: this.state, namespace: this.place.namespace };
+    const gap = { reason, file: this.context.file, key: this.state, namespace: this.place.namespace };
     this.output = { objects: [], gaps: [...(this.output.gaps ?? []), gap] };
   }
 
@@ -101,8 +101,8 @@ export class Application {
   }
 
   fails(problem: string, near: string): Applied {
-    const { revision, file } = this.setting;
-    const line = lineOf(near, revision.tree.text(file));
+    const { render, file } = this.context;
+    const line = lineOf(near, render.tree.text(file));
     this.state = problem;
     this.output = {
       objects: [],

@@ -1,7 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { getOrAdd } from "./collections.js";
 import { digest } from "./digest.js";
 import { packageRoot } from "./package-root.js";
 
@@ -12,9 +14,9 @@ const SWEEP_MARKER = "swept";
 
 let build: string | undefined;
 
-/** Another build of ours may compute something else for the same key. Chunks are named after their content. */
+/** Another build of ours may compute something else for the same key. */
 function fileNameOf(key: string): string {
-  build ??= readdirSync(join(packageRoot(), "dist/chunks")).sort().join();
+  build ??= readFileSync(join(packageRoot(), "dist/build-id"), "utf8");
   return digest([build, key]);
 }
 
@@ -26,6 +28,7 @@ const checksum = (key: string, bytes: Buffer): Buffer => createHash("sha256").up
  */
 export class Cache {
   private readonly folder: string | undefined;
+  private readonly computed = new Map<string, Promise<unknown>>();
   private swept = false;
 
   constructor(enabled: boolean) {
@@ -53,17 +56,21 @@ export class Cache {
     if (this.folder === undefined) return;
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      const draft = join(this.folder, `draft-${randomUUID()}`);
-      writeFileSync(draft, Buffer.concat([checksum(key, bytes), bytes]), { mode: 0o600 });
-      renameSync(draft, join(this.folder, fileNameOf(key)));
+      const stored = Buffer.concat([checksum(key, bytes), bytes]);
+      // The checksum catches what a crash leaves half written.
+      writeFileAtomic.sync(join(this.folder, fileNameOf(key)), stored, { mode: 0o600, fsync: false });
       this.sweep(this.folder);
     } catch {
       // The result is only computed again next time.
     }
   }
 
-  /** Stores what `compute` gives, where `isWorthKeeping` agrees. */
-  async remember<T>(key: string, compute: () => Promise<T>, isWorthKeeping: (value: T) => boolean): Promise<T> {
+  /** Computes a result once in this run, and keeps it for later runs where `isWorthKeeping` agrees. */
+  once<T>(key: string, compute: () => Promise<T>, isWorthKeeping: (value: T) => boolean): Promise<T> {
+    return getOrAdd(this.computed, key, () => this.remember(key, compute, isWorthKeeping)) as Promise<T>;
+  }
+
+  private async remember<T>(key: string, compute: () => Promise<T>, isWorthKeeping: (value: T) => boolean): Promise<T> {
     const stored = this.read(key);
     if (stored) return JSON.parse(stored.toString()) as T;
     const value = await compute();

@@ -1,7 +1,12 @@
-/** The run cannot be done. The message is one line that gives the cause and the cure; the command exits 2. */
-export class RunError extends Error {
+import { sharedClass } from "./shared-class.js";
+
+class OwnRunError extends Error {
   override name = "RunError";
 }
+
+/** The run cannot be done. The message is one line that gives the cause and the cure; the command exits 2. */
+export const RunError = sharedClass("RunError", OwnRunError);
+export type RunError = OwnRunError;
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

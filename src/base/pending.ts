@@ -1,8 +1,8 @@
 import { getOrAdd } from "./collections.js";
+import { sharedClass } from "./shared-class.js";
 
-/** Ends a check that asked for something not loaded yet. The engine awaits `load`, then runs the check again. */
-export class Pending extends Error {
-  /** Lets the engine notice one that a check, or a library under it, caught. */
+class OwnPending extends Error {
+  /** Lets a caller notice one that a check, or a library under it, caught. */
   static latest: Pending | undefined;
 
   /** `isShared`: the checks that follow need the same, so there is no point in running them first. */
@@ -18,6 +18,10 @@ export class Pending extends Error {
     Pending.latest = this;
   }
 }
+
+/** Ends a step that asked for something not loaded yet. Its caller awaits `load`, then runs the step again. */
+export const Pending = sharedClass("Pending", OwnPending);
+export type Pending = OwnPending;
 
 export interface Lazy<T> {
   /** Throws Pending until it is loaded. */
@@ -53,11 +57,14 @@ export async function settle<T>(step: () => T): Promise<T> {
 export function demandAll<T>(items: Iterable<T>, step: (item: T) => unknown): void {
   const loads = new Set<Pending["load"]>();
   for (const item of items) {
+    const earlier = Pending.latest;
     try {
       step(item);
     } catch (error) {
       if (!(error instanceof Pending)) throw error;
       loads.add(error.load);
+      // It is thrown again below, so what the next items find still rests on true answers.
+      Pending.latest = earlier;
     }
   }
   if (loads.size > 0) throw new Pending(() => Promise.all([...loads].map((load) => load())));

@@ -3,9 +3,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import type { Program } from "../render/programs.js";
+import { onExit } from "signal-exit";
 import { RunError } from "./errors.js";
 import { resolveInside } from "./paths.js";
+import type { Program } from "./programs.js";
 
 export interface Ran {
   ok: boolean;
@@ -15,32 +16,32 @@ export interface Ran {
 }
 
 /** A temporary folder that holds one renderer's input. */
-export interface Bench {
+export interface Workdir {
   folder: string;
   run(program: Program, args: string[], cwd?: string): Promise<Ran>;
 }
 
 export type Files = Iterable<readonly [path: string, content: Buffer | string]>;
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 // A renderer gets no credentials: a pull request chooses the servers that it would send them to.
 const INHERITED =
   /^(PATH|PATHEXT|SYSTEMROOT|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY|(ASDF|MISE|AQUA)_(\w+_)?(DIR|VERSION|CONFIG))$/i;
 
 /** Runs renderers on temporary copies, a few at a time, and leaves nothing behind. */
-export class Workshop {
+export class Sandbox {
   private readonly limit = pLimit(availableParallelism());
   private readonly running = new Set<ChildProcess>();
   private root: string | undefined;
   private closed = false;
+  private stopWatching: (() => void) | undefined;
 
   constructor(
     private readonly timeoutSeconds: number,
     private readonly onProgress?: (activity: string) => void,
   ) {}
 
-  use<T>(what: string, files: Files, work: (bench: Bench) => Promise<T>): Promise<T> {
+  use<T>(what: string, files: Files, work: (workdir: Workdir) => Promise<T>): Promise<T> {
     return this.limit(async () => {
       if (this.closed) throw new RunError("the run has ended");
       this.onProgress?.(`rendering ${what}`);
@@ -109,24 +110,17 @@ export class Workshop {
 
   private open(): string {
     if (this.root === undefined) {
-      for (const signal of SIGNALS) process.on(signal, this.onSignal);
-      process.on("exit", this.close);
+      this.stopWatching = onExit(this.close);
       this.root = realpathSync(mkdtempSync(join(tmpdir(), "lint-manifests-")));
     }
     return this.root;
   }
 
-  private readonly onSignal = (signal: NodeJS.Signals): void => {
-    this.close();
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  };
-
   readonly close = (): void => {
     this.closed = true;
     this.running.forEach(kill);
     if (this.root !== undefined) rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
-    for (const signal of SIGNALS) process.off(signal, this.onSignal);
-    process.off("exit", this.close);
+    this.stopWatching?.();
   };
 }
 

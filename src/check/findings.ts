@@ -6,12 +6,12 @@ import { digest } from "../base/digest.js";
 import { differences, formatPath, get, toPath, type Json, type Path } from "../base/json.js";
 import { keyOf, refOf, type KubeObject } from "../kube/object.js";
 import { isSecret } from "../kube/secret.js";
-import type { World } from "../predict/target-state.js";
+import type { TargetState } from "../predict/target-state.js";
 import type { Delta } from "../targets/diff.js";
 import type { ActiveRule, Outcome } from "./run-rules.js";
 
 /** A finding in one target, with what suppression needs to know. */
-export interface Judged {
+export interface PlacedFinding {
   finding: Finding;
   /** The object that it points at, as Git declares it on each side. */
   base?: KubeObject | undefined;
@@ -37,9 +37,9 @@ function printable(object: KubeObject, path: Path, value: Json | undefined): Jso
   return isSecret(object) && ["data", "stringData", undefined].includes(path[0] as string) ? undefined : value;
 }
 
-function evidenceOf({ object, path, value, source, note }: Fact, world: World): Evidence {
+function evidenceOf({ object, path, value, source, note }: Fact, state: TargetState): Evidence {
   return {
-    source: source ?? world.sourceOf(object),
+    source: source ?? state.sourceOf(object),
     object: nameOfObject(object),
     path: formatPath(path),
     value: printable(object, toPath(path), value === undefined ? get(object, path) : value),
@@ -48,17 +48,22 @@ function evidenceOf({ object, path, value, source, note }: Fact, world: World): 
 }
 
 /** The declarations that a violation points at. An object that Git does not declare has none. */
-function deltaOf(object: KubeObject, world: World): Delta | undefined {
+function deltaOf(object: KubeObject, state: TargetState): Delta | undefined {
   const ref = refOf(object);
-  const changed = world.changeOf(ref)?.delta;
+  const changed = state.changeOf(ref)?.delta;
   if (changed) return changed;
-  const head = world.head.find(ref).at(-1);
+  const head = state.head.find(ref).at(-1);
   return head && { base: head, head };
 }
 
-export function toFinding(violation: Violation, { active, change }: Outcome, world: World, trace: Trace): Judged {
+export function toFinding(
+  violation: Violation,
+  { active, change }: Outcome,
+  state: TargetState,
+  trace: Trace,
+): PlacedFinding {
   const named =
-    violation.object && violation.object !== change.object ? deltaOf(violation.object, world) : change.delta;
+    violation.object && violation.object !== change.object ? deltaOf(violation.object, state) : change.delta;
   const delta = named ?? change.delta;
   const object = named ? (delta.head ?? delta.base ?? change).object : (violation.object ?? change.object);
   const [base, head] = [delta.base?.object, delta.head?.object];
@@ -78,13 +83,13 @@ export function toFinding(violation: Violation, { active, change }: Outcome, wor
       severity: severityUnder(active, violation.severity),
       message: violation.message,
       remedy: violation.remedy,
-      targets: [world.name],
+      targets: [state.name],
       object: nameOfObject(object),
       path: reported.length > 0 ? formatPath(reported) : undefined,
       was: typeof was === "object" ? undefined : was,
       location: trace(delta, edited),
-      evidence: (violation.evidence ?? []).map((fact) => evidenceOf(fact, world)),
-      fingerprint: fingerprintOf([active.rule.id, keyOf(object), formatPath(field), violation.key ?? ""], world.name),
+      evidence: (violation.evidence ?? []).map((fact) => evidenceOf(fact, state)),
+      fingerprint: fingerprintOf([active.rule.id, keyOf(object), formatPath(field), violation.key ?? ""], state.name),
     },
   };
 }
@@ -102,8 +107,8 @@ function compareFindings(a: Finding, b: Finding): number {
 }
 
 /** One finding per cause within a target, the worst of those reported. Items of one list get fingerprints of their own. */
-export function distinct(judged: Judged[]): Judged[] {
-  const sorted = judged.toSorted((a, b) => compareFindings(a.finding, b.finding));
+export function distinct(placed: PlacedFinding[]): PlacedFinding[] {
+  const sorted = placed.toSorted((a, b) => compareFindings(a.finding, b.finding));
   return [...groupBy(sorted, ({ finding }) => finding.fingerprint).values()].flatMap((same) =>
     [...groupBy(same, ({ finding }) => finding.path).values()].flatMap(([first], index) => {
       if (!first || index === 0) return first ?? [];

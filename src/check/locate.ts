@@ -2,9 +2,9 @@ import { STANDARD_INPUT, type Location } from "../api/report.js";
 import { getOrAdd } from "../base/collections.js";
 import type { Path } from "../base/json.js";
 import { lazy } from "../base/pending.js";
+import type { Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
 import type { Position, Positions } from "../manifest/positions.js";
-import type { Side } from "../render/unit.js";
 
 // A run with no finding never needs the `yaml` library.
 const positioning = lazy(() => import("../manifest/positions.js"));

@@ -1,11 +1,12 @@
-import type { Context, Rule, Severity, Violation } from "../api/rule.js";
-import { groupBy } from "../base/collections.js";
+import type { Rule, Severity, Violation } from "../api/rule.js";
+import { groupBy, unique } from "../base/collections.js";
 import { messageOf, RunError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { Memo, Pending } from "../base/pending.js";
-import { describe } from "../kube/object.js";
+import { Pending } from "../base/pending.js";
+import { describe, type GroupKind } from "../kube/object.js";
 import type { ObjectChange } from "../predict/change.js";
-import { NO_LIVE_STATE, type World } from "../predict/target-state.js";
+import type { TargetState } from "../predict/target-state.js";
+import { contextFor, type RunContext } from "./context.js";
 
 /** A rule that is on, as the configuration sets it. */
 export interface ActiveRule {
@@ -22,101 +23,84 @@ export interface Outcome {
   skips: string[];
 }
 
-/** The parts of a context that come from the run, not from one target. */
-export type RunContext = Pick<Context, "all" | "crdOf" | "schemaFiles">;
+/** A check that still lacks something after this many rounds is asking for a new thing each time. */
+const MAX_ROUNDS = 1000;
 
-function contextFor(
-  world: World,
-  run: RunContext,
-  options: JsonObject,
-  sink: Pick<Context, "report" | "skip">,
-): Context {
-  const memos = new Memo<unknown>();
-  const { source } = world;
-  return {
-    ...run,
-    ...sink,
-    options,
-    target: world.name,
-    base: world.base,
-    head: world.head,
-    live: world.live,
-    before: world.before,
-    after: world.after,
-    hasLive: source !== undefined,
-    changes: world.changes,
-    changeOf: (ref) => world.changeOf(ref),
-    sourceOf: (object) => world.sourceOf(object),
-    declarationsOf: (ref, side) => world.declarationsOf(ref, side),
-    managedBy: (owner, side) => world.managedBy(owner, side),
-    search: (kind, text) => world.search(kind, text),
-    declaredCount: (side) => world[side].count(),
-    declaredKinds: (side) => world[side].kinds(),
-    serverVersion: () => source?.serverVersion() ?? NO_LIVE_STATE,
-    servedVersions: (kind) => source?.servedVersions(kind) ?? NO_LIVE_STATE,
-    openApi: (apiVersion) => source?.openApi(apiVersion) ?? NO_LIVE_STATE,
-    use: (resource) => resource.get(),
-    memo: <T>(key: string, compute: () => T) => memos.get(key, compute) as T,
-  };
-}
-
-/** Checks changes with one rule. A check that lacks something gives back what it is waiting for. */
-function checker(
-  active: ActiveRule,
-  world: World,
-  run: RunContext,
-): (change: ObjectChange) => Outcome | Pending | undefined {
-  let outcome: Outcome | undefined;
-  let current: ObjectChange;
-  const open = (): Outcome => (outcome ??= { active, change: current, violations: [], skips: [] });
-  const context = contextFor(world, run, active.options, {
-    report: (violation) => open().violations.push(violation),
-    skip: (reason) => open().skips.push(reason),
-  });
-  return (change) => {
-    current = change;
-    outcome = Pending.latest = undefined;
-    try {
-      active.rule.check(change, context);
-    } catch (error) {
-      if (error instanceof RunError) throw error;
-      // One odd object must not cost the user every other finding.
-      if (!waitingFor()) open().skips.push(`the rule failed on ${describe(change.object)}: ${messageOf(error)}`);
-    }
-    return waitingFor() ?? outcome;
-  };
+/** One call of `check` or `checkTarget`, through all the rounds that it takes. */
+interface Job {
+  change: ObjectChange;
+  isForTarget: boolean;
+  rounds: number;
+  outcome?: Outcome;
 }
 
 const waitingFor = (): Pending | undefined => Pending.latest;
+
+/** Runs one rule's jobs. A job that lacks something gives back what it is waiting for. */
+function runnerFor(active: ActiveRule, state: TargetState, run: RunContext): (job: Job) => Pending | undefined {
+  let current: Job;
+  const outcome = (): Outcome => (current.outcome ??= { active, change: current.change, violations: [], skips: [] });
+  // What a round reports is kept, since a helper that remembers its result will not report again. So nothing may be
+  // reported, or remembered, once a lookup has failed and been caught.
+  const sure = (): Outcome => {
+    const caught = waitingFor();
+    if (caught) throw caught;
+    return outcome();
+  };
+  const context = contextFor(state, run, active.options, {
+    report: (violation) => sure().violations.push(violation),
+    skip: (reason) => sure().skips.push(reason),
+  });
+  return (job) => {
+    current = job;
+    Pending.latest = undefined;
+    try {
+      if (job.rounds++ === MAX_ROUNDS) throw new Error(`it still waits for a lookup after ${MAX_ROUNDS} rounds`);
+      if (job.isForTarget) active.rule.checkTarget?.(context);
+      else active.rule.check(job.change, context);
+    } catch (error) {
+      if (error instanceof RunError) throw error;
+      const subject = job.isForTarget ? `target ${state.name}` : describe(job.change.object);
+      // One odd object must not cost the user every other finding.
+      if (!waitingFor()) outcome().skips.push(`the rule failed on ${subject}: ${messageOf(error)}`);
+    }
+    return waitingFor();
+  };
+}
+
+function jobsFor(rule: Rule, changes: ObjectChange[], byKind: Map<GroupKind, ObjectChange[]>): Job[] {
+  const triggers = rule.kinds === "all" ? changes : unique(rule.kinds).flatMap((kind) => byKind.get(kind) ?? []);
+  return [
+    ...triggers.map((change) => ({ change, isForTarget: false, rounds: 0 })),
+    // A finding on an object that Git does not declare is shown at the first change.
+    ...changes.slice(0, rule.checkTarget ? 1 : 0).map((change) => ({ change, isForTarget: true, rounds: 0 })),
+  ];
+}
 
 /** Runs every rule on the changes that trigger it, in rounds, until no check lacks anything. */
 export async function runRules(
   rules: readonly ActiveRule[],
   changes: ObjectChange[],
-  world: World,
+  state: TargetState,
   run: RunContext,
 ): Promise<Outcome[]> {
   const byKind = groupBy(changes, ({ ref }) => ref.kind);
   let queues = rules.map((active) => ({
-    check: checker(active, world, run),
-    waiting:
-      active.rule.kinds === "all" ? changes : [...new Set(active.rule.kinds)].flatMap((kind) => byKind.get(kind) ?? []),
+    attempt: runnerFor(active, state, run),
+    waiting: jobsFor(active.rule, changes, byKind),
   }));
   const outcomes: Outcome[] = [];
   while (queues.length > 0) {
     const loads = new Set<Pending["load"]>();
     for (const queue of queues) {
       let isHeldUp = false;
-      queue.waiting = queue.waiting.filter((change) => {
+      queue.waiting = queue.waiting.filter((job) => {
         if (isHeldUp) return true;
-        const result = queue.check(change);
-        if (!(result instanceof Pending)) {
-          if (result) outcomes.push(result);
-          return false;
-        }
-        loads.add(result.load);
-        isHeldUp = result.isShared;
-        return true;
+        const pending = queue.attempt(job);
+        if (pending) loads.add(pending.load);
+        else if (job.outcome) outcomes.push(job.outcome);
+        isHeldUp = pending?.isShared === true;
+        return pending !== undefined;
       });
     }
     await Promise.all([...loads].map((load) => load()));

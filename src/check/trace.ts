@@ -3,6 +3,7 @@ import { finderBy, getOrAdd, unique } from "../base/collections.js";
 import { equal, get, getList, getString, type Json, type Path } from "../base/json.js";
 import { nameOf } from "../base/paths.js";
 import { demandAll } from "../base/pending.js";
+import type { Side } from "../base/side.js";
 import { splitKind, type KubeObject } from "../kube/object.js";
 import { isSecret } from "../kube/secret.js";
 import { isUnresolved } from "../kube/unresolved.js";
@@ -10,7 +11,7 @@ import { CHART_FILE, isManifestPath } from "../manifest/file-names.js";
 import { lineOf } from "../manifest/line-of.js";
 import type { Declaration } from "../render/manifest-index.js";
 import type { Sources } from "../render/sources.js";
-import { lineageOf, type Side, type Unit } from "../render/unit.js";
+import { lineageOf, type Unit } from "../render/unit.js";
 import type { Delta } from "../targets/diff.js";
 import type { Locator } from "./locate.js";
 
@@ -24,8 +25,8 @@ interface Written {
 const byPlace = finderBy(({ at }: Written) => at.join());
 const byName = finderBy(({ object }: Written) => object.metadata.name);
 
-/** One that a rendered object is made from. */
-interface Origin extends Omit<Written, "object"> {
+/** A manifest or patch that a rendered object is made from. */
+interface Contribution extends Omit<Written, "object"> {
   /** The traced field as this document spells it, and its value there. */
   path: Path;
   value: Json | undefined;
@@ -42,6 +43,9 @@ function translate(path: Path, rendered: KubeObject, written: KubeObject): Path 
   });
   return translated;
 }
+
+const templateOf = ({ unit, origin }: Declaration): string | undefined =>
+  unit.builder?.isTemplated ? origin?.file : undefined;
 
 const asWord = (value: Json | undefined): string | undefined =>
   typeof value === "object" || value === "" ? undefined : value?.toString();
@@ -69,46 +73,45 @@ export class Tracer {
     const declaration = head ?? base;
     if (!declaration) throw new Error("a change needs a side");
     const side = head ? "head" : "base";
-    const { object, unit, at } = declaration;
+    const { object, unit, origin } = declaration;
     const isSafe = !isSecret(object);
-    if (at && !unit.parent) return this.locator.atPath(side, unit.root, [...at, ...path], isSafe);
+    if (origin?.at && !unit.parent) return this.locator.atPath(side, origin.file, [...origin.at, ...path], isSafe);
 
-    const origins = this.originsOf(declaration, side, path);
+    const parts = this.contributionsTo(declaration, side, path);
     const value = get(object, path);
-    const giving = origins.filter(
-      (origin) =>
-        origin.value !== undefined &&
-        (typeof value === "object" || origin.value === value || isUnresolved(origin.value)),
+    const giving = parts.filter(
+      (part) =>
+        part.value !== undefined && (typeof value === "object" || part.value === value || isUnresolved(part.value)),
     );
-    const show = (origin: Origin | undefined): Location | undefined =>
-      origin && this.locator.atPath(side, origin.file, [...origin.at, ...origin.path], isSafe);
-    const isChanged = ({ file }: Origin): boolean => this.locator.isChanged(file);
+    const show = (part: Contribution | undefined): Location | undefined =>
+      part && this.locator.atPath(side, part.file, [...part.at, ...part.path], isSafe);
+    const isChanged = ({ file }: Contribution): boolean => this.locator.isChanged(file);
 
     let edited: Location | undefined;
-    const { template } = declaration;
+    const template = templateOf(declaration);
     if (!head && template && this.locator.isChanged(template)) edited = this.inTemplate(declaration, side, []);
     else if (!head)
       edited =
-        show(origins.find(isChanged)) ??
+        show(parts.find(isChanged)) ??
         this.editedLine([declaration], {
-          base: [object.metadata.name, ...origins.flatMap(({ file }) => file.split("/").slice(-2))],
+          base: [object.metadata.name, ...parts.flatMap(({ file }) => file.split("/").slice(-2))],
         });
     else if (!base && (giving.length > 0 || asWord(value) === undefined))
-      edited = show(giving.findLast(isChanged) ?? origins.find(isChanged));
+      edited = show(giving.findLast(isChanged) ?? parts.find(isChanged));
     else if (!equal(get(base?.object, path), value)) {
-      const before = base ? this.originsOf(base, "base", path) : [];
-      const differs = (origin: Origin): boolean =>
-        isChanged(origin) && !before.some(({ file, value: was }) => file === origin.file && equal(was, origin.value));
+      const before = base ? this.contributionsTo(base, "base", path) : [];
+      const differs = (part: Contribution): boolean =>
+        isChanged(part) && !before.some(({ file, value: was }) => file === part.file && equal(was, part.value));
       const key = path.findLast((segment) => typeof segment === "string");
       const words = {
         head: [asWord(value), asWord(value), key],
         base: value === undefined ? [asWord(get(base?.object, path)), key] : [],
       };
       edited =
-        show((value === undefined ? origins : giving).findLast(differs)) ??
+        show((value === undefined ? parts : giving).findLast(differs)) ??
         this.editedLine(base ? [base, head] : [head], words);
     }
-    return edited ?? show(giving.at(-1) ?? origins[0]) ?? this.inTemplate(declaration, side, path);
+    return edited ?? show(giving.at(-1) ?? parts[0]) ?? this.inTemplate(declaration, side, path);
   };
 
   /** The documents of a kind in the files that a unit is built from. */
@@ -116,21 +119,23 @@ export class Tracer {
     const tree = this.locator.trees[side];
     const byKind = getOrAdd(this.written, unit, () => new Map<string, Written[]>());
     return getOrAdd(byKind, `${side} ${kind}`, () =>
-      (unit.type === "helm" ? [] : unit.inputs.filter(isManifestPath))
+      (unit.builder?.isTemplated ? [] : unit.inputs.filter(isManifestPath))
         .filter((file) => this.sources.headers(tree, file)?.some((header) => splitKind(header.kind).kind === kind))
         .flatMap((file) => this.sources.parse(tree, file).objects.map(({ object, at }) => ({ object, at, file })))
         .filter(({ object }) => object.kind === kind),
     );
   }
 
-  private originsOf({ object, unit, at }: Declaration, side: Side, path: Path): Origin[] {
+  private contributionsTo({ object, unit, origin }: Declaration, side: Side, path: Path): Contribution[] {
     const all = this.writtenIn(unit, side, object.kind);
     const { name, namespace } = object.metadata;
-    let chosen = at ? byPlace(all, at.join()) : [];
+    let chosen = origin?.at ? byPlace(all, origin.at.join()) : [];
     if (chosen.length === 0)
       chosen = byName(all, name).filter(({ object: { metadata } }) => (metadata.namespace ?? namespace) === namespace);
     if (chosen.length === 0)
       chosen = all.filter(({ object: { metadata } }) => name.includes(metadata.name) || isUnresolved(metadata.name));
+    // A patch has renamed it.
+    if (chosen.length === 0) chosen = all.filter(({ file }) => file === origin?.file);
     return chosen.map(({ file, at: place, object: written }) => {
       const own = translate(path, object, written);
       return { file, at: place, path: own, value: get(written, own) };
@@ -147,7 +152,7 @@ export class Tracer {
       (file) => this.locator.isChanged(file),
     );
     demandAll(files, (file) => this.locator.changedLines("head", file));
-    const [template] = declarations.flatMap((declaration) => declaration.template ?? []);
+    const [template] = declarations.flatMap((declaration) => templateOf(declaration) ?? []);
     let best: { side: Side; file: string; line: number; score: number } | undefined;
     for (const side of ["head", "base"] as const) {
       for (const file of files) {
@@ -172,8 +177,9 @@ export class Tracer {
     );
   }
 
-  private inTemplate({ template, unit, object }: Declaration, side: Side, path: Path): Location {
-    const file = template ?? unit.root;
+  private inTemplate(declaration: Declaration, side: Side, path: Path): Location {
+    const { unit, object } = declaration;
+    const file = templateOf(declaration) ?? unit.root;
     const key = path.findLast((segment) => typeof segment === "string");
     const line = key === undefined ? 1 : lineOf(`${key}:`, this.locator.text(side, file));
     return this.locator.atLine(side, file, line, undefined, isSecret(object));

@@ -1,17 +1,11 @@
 import type { Skipped } from "../api/report.js";
-import { isKustomizationFile } from "../manifest/file-names.js";
-import type { Failure, Side, Unit } from "../render/unit.js";
-import { fingerprintOf, severityUnder, type Judged } from "./findings.js";
+import type { Side } from "../base/side.js";
+import type { Failure, Unit } from "../render/unit.js";
+import { fingerprintOf, severityUnder, type PlacedFinding } from "./findings.js";
 import type { Locator } from "./locate.js";
 import type { ActiveRule } from "./run-rules.js";
 
 export const UNREADABLE_MANIFEST = "unreadable-manifest";
-
-const BUILT_BY: Partial<Record<Unit["type"], string>> = {
-  helm: "helm template",
-  kustomize: "kustomize build",
-  applier: "its sync",
-};
 
 export interface Unread {
   failures: { unit: Unit; failure: Failure }[];
@@ -60,14 +54,9 @@ export function toUnreadable(
   active: ActiveRule,
   target: string,
   locator: Locator,
-): Judged {
+): PlacedFinding {
   const { at, column, message } = failure;
-  // With nothing more exact to go by, blame the kustomization that the change edits, or whose file it edits.
-  const changedAt =
-    unit.type === "kustomize" && !failure.line && !at
-      ? unit.inputs.findLastIndex((input) => locator.isChanged(input))
-      : -1;
-  const edited = changedAt < 0 ? undefined : unit.inputs.slice(changedAt).find(isKustomizationFile);
+  const edited = (failure.line ?? at) ? undefined : unit.builder?.blame?.(unit, (input) => locator.isChanged(input));
   const file = edited ?? failure.file;
   const line = failure.line ?? (edited === undefined ? undefined : locator.changedLines("head", edited)[0]) ?? 1;
   const isFile = unit.type === "file" || at !== undefined;
@@ -78,7 +67,7 @@ export function toUnreadable(
       message: isFile ? `this manifest cannot be read: ${message}` : `the build fails: ${message}`,
       remedy: isFile
         ? `correct ${file}; if it is not meant to be applied, list it under exclude in .lint-manifests.yaml`
-        : `correct ${file}, so that ${BUILT_BY[unit.type] ?? "it"} succeeds`,
+        : `correct ${file}, so that ${unit.builder?.command ?? "its sync"} succeeds`,
       targets: [target],
       location: at ? locator.atPath("head", file, at, false) : locator.atLine("head", file, line, column),
       evidence: [],

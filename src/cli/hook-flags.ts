@@ -1,5 +1,5 @@
+import { FAIL_ON } from "../api/fail-on.js";
 import { FORMATS } from "../report/format.js";
-import { FAIL_ON } from "../run/summary.js";
 import { DEFAULT_FLAGS, type LintFlags } from "./lint-run.js";
 
 type Reader = (value: string) => Partial<LintFlags> | undefined;

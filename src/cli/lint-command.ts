@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { FAIL_ON } from "../api/fail-on.js";
 import { FORMATS, isFormat } from "../report/format.js";
 import type { Destination } from "../report/write.js";
-import { FAIL_ON } from "../run/summary.js";
 import { addLiveFlags, addSelectionFlags, nonEmpty } from "./flags.js";
 import { DEFAULT_FLAGS, runLint, STANDARD_STREAM } from "./lint-run.js";
 

@@ -1,8 +1,8 @@
+import { fails, type FailOn } from "../api/fail-on.js";
 import { RunError } from "../base/errors.js";
 import { formatReport, type Format } from "../report/format.js";
 import type { Destination } from "../report/write.js";
 import { lint } from "../run/lint.js";
-import { fails, type FailOn } from "../run/summary.js";
 import { optionsOf, type Flags } from "./flag-values.js";
 import { wantsColour, withProgress } from "./terminal.js";
 

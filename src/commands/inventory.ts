@@ -6,9 +6,10 @@ import { findRepository } from "../git/repository.js";
 import { CRD, kindDefinedBy, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
 import { SECRET } from "../live/unknowns.js";
 import { rendered } from "../render/manifest-index.js";
-import type { LintOptions } from "../run/options.js";
-import { openRepository, withSurvey, type Survey } from "../targets/workspace.js";
+import { resolveOptions, type LintOptions } from "../run/options.js";
+import type { Workspace } from "../targets/workspace.js";
 import { hasConfig } from "./current-config.js";
+import { withWorkspace } from "./with-workspace.js";
 
 /** What a run in this repository may ask a cluster for. */
 export interface Inventory {
@@ -22,8 +23,8 @@ export interface Inventory {
 }
 
 /** Every object of either side once it is rendered, in every target or in the one that the options name. */
-async function declaredObjects(found: Survey): Promise<KubeObject[]> {
-  const views = found.selected.flatMap((target) => Object.values(found.declared(target)));
+async function declaredObjects(found: Workspace): Promise<KubeObject[]> {
+  const views = found.selected.flatMap((target) => Object.values(found.indexesOf(target)));
   await settle(() => rendered(views.flatMap(({ units }) => units)));
   return views.flatMap((view) =>
     view.units.flatMap((unit) => [...view.of(unit).values()].flat().map(({ object }) => object)),
@@ -36,16 +37,13 @@ export async function takeInventory(options: LintOptions): Promise<Inventory> {
   const repository = findRepository(cwd);
   const isMeant = Boolean(options.paths?.length) || hasConfig(cwd);
   const sides = repository?.checkedOut === undefined ? {} : { base: "HEAD", exactBase: true };
-  const comparison = await compare({ ...options, ...sides, all: true }, !isMeant);
-  const opened = await openRepository(await comparison.open(), options);
-  const { config } = opened;
   // Outside a repository, the target is only a name to record.
-  const objects = await withSurvey(
-    opened,
-    repository ? options : { ...options, target: undefined },
-    undefined,
-    declaredObjects,
-  );
+  const settings = resolveOptions(repository ? options : { ...options, target: undefined });
+  const comparison = await compare({ ...settings.git, ...sides, all: true }, !isMeant);
+  const { config, objects } = await withWorkspace(comparison, settings, async (found, config) => ({
+    config,
+    objects: await declaredObjects(found),
+  }));
   const rules = config.rules.map(({ rule }) => rule);
   // A rule for every kind reads the changed object, which may be of any kind that the repository has.
   const kinds = rules.flatMap(({ kinds, reads = [] }) => [...(kinds === "all" ? [] : kinds), ...reads]);

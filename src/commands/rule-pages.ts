@@ -7,14 +7,10 @@ import { nearestHint } from "../base/hints.js";
 import { packageRoot } from "../base/package-root.js";
 import type { RuleLevel } from "../config/config-file.js";
 import type { Config } from "../config/config.js";
-
-export interface DocumentedRule extends Rule {
-  /** Markdown. A built-in rule has a README.md instead. */
-  page?: string;
-}
+import type { DocumentedRule } from "../config/documented-rule.js";
 
 /** An item of `lint-manifests rules --format json`. */
-export interface RuleDescription extends Required<Omit<Rule, "check">> {
+export interface RuleDescription extends Required<Omit<Rule, "check" | "checkTarget">> {
   builtIn: boolean;
   /** Where the configuration sets one. */
   severity: RuleLevel | undefined;

@@ -1,20 +1,11 @@
 import type { Severity } from "../api/rule.js";
 import type { JsonObject } from "../base/json.js";
-import type { TargetConfig } from "./config.js";
+import type { EntryFields } from "../suppress/entry.js";
+import type { TargetConfig } from "../targets/options.js";
 
 // The shape that schemas/config.schema.json describes. A key with nothing under it is null.
 
 export type RuleLevel = Severity | "off";
-
-export interface EntryFields {
-  rule: string;
-  object?: string;
-  path?: string;
-  field?: string;
-  target?: string;
-  reason: string;
-  expires?: string;
-}
 
 export interface ConfigFile {
   version?: 1;

@@ -3,48 +3,22 @@ import { join } from "node:path";
 import { builtInRules } from "../../rules/index.js";
 import type { Rule } from "../api/rule.js";
 import { RunError } from "../base/errors.js";
-import type { Json } from "../base/json.js";
-import type { Lazy } from "../base/pending.js";
-import type { ActiveRule } from "../check/run-rules.js";
+import type { Side } from "../base/side.js";
+import type { CheckConfig } from "../check/check.js";
 import { workingDirectory } from "../git/compare.js";
 import type { Revisions } from "../git/comparison.js";
-import type { Side } from "../render/unit.js";
-import type { LintOptions } from "../run/options.js";
-import type { Entry } from "../suppress/entry.js";
-import { CONFIG_FILE, CONFIG_FILES, inRepository, isInEither, namedByCaller, type OwnFile } from "./own-files.js";
+import { inRepository, isInEither, namedByCaller, type OwnFile } from "../git/named-files.js";
+import type { SuppressConfig } from "../suppress/options.js";
+import type { TargetLayout } from "../targets/options.js";
+import type { ConfigOptions } from "./options.js";
+import { CONFIG_FILE, CONFIG_FILES } from "./own-files.js";
 import { defaultSettings, type Settings } from "./settings.js";
 
-export interface TargetConfig {
-  name: string;
-  /** Folders or files, relative to the repository. Whatever starts under them belongs to this target. */
-  paths: readonly string[];
-  namespace?: string | undefined;
-  /** A snapshot in the repository. */
-  snapshot?: string | undefined;
-  /** Contacted only when the caller asks for cluster access. */
-  context?: string | undefined;
-}
-
-export interface Config {
-  rules: readonly ActiveRule[];
-  /** Whether the include and exclude globs leave a file in. Policies, schemas and snapshots are left out. */
-  includes(file: string): boolean;
-  targets: readonly TargetConfig[];
-  /** Git URLs, or `Kind/name` of Flux sources, that are this repository (`local`) or are not (`foreign`). */
-  sources: { local: readonly string[]; foreign: readonly string[] };
-  schemaFiles: Lazy<readonly { file: string; document: Json }[]>;
-  /** Built-in rules, policies and the caller's rules, whether on or off. */
-  knownRules: readonly Rule[];
-  /** The suppressions and acknowledge entries in force. */
-  entries: readonly Entry[];
-  /** Those that base has, which tell the change's own from the rest. */
-  entriesAtBase(): Promise<readonly Entry[]>;
-  /** The baseline's path in the repository. */
-  baseline: string;
+export interface Config extends TargetLayout, CheckConfig, SuppressConfig {
   notices: readonly string[];
 }
 
-async function findFile(revisions: Revisions, options: LintOptions, side: Side): Promise<OwnFile> {
+async function findFile(revisions: Revisions, options: ConfigOptions, side: Side): Promise<OwnFile> {
   if (options.config !== undefined) {
     return namedByCaller(revisions, workingDirectory(options), options.config, "--config");
   }
@@ -53,7 +27,7 @@ async function findFile(revisions: Revisions, options: LintOptions, side: Side):
   return inRepository(revisions, path);
 }
 
-async function callersRules(options: LintOptions): Promise<Rule[]> {
+async function callersRules(options: ConfigOptions): Promise<Rule[]> {
   if (!options.ruleModules?.length && !options.rules?.length) return [];
   const { loadCustomRules } = await import("./rule-modules.js");
   return loadCustomRules(options, builtInRules);
@@ -86,14 +60,14 @@ function underBase(base: Settings | RunError, head: Settings, defaults: Settings
   return { ...ruling, entries, notices };
 }
 
-function unseenFileNotices(revisions: Revisions, options: LintOptions): string[] {
+function unseenFileNotices(revisions: Revisions, options: ConfigOptions): string[] {
   if (options.config !== undefined || CONFIG_FILES.some((name) => isInEither(revisions, name))) return [];
   return CONFIG_FILES.filter((name) => existsSync(join(revisions.root, name))).map(
     (name) => `${name} is not used, as it is in neither revision; add it to Git, or name it with --config`,
   );
 }
 
-export async function loadConfig(revisions: Revisions, options: LintOptions): Promise<Config> {
+export async function loadConfig(revisions: Revisions, options: ConfigOptions): Promise<Config> {
   const rules = [...builtInRules, ...(await callersRules(options))];
   const defaults = defaultSettings(rules);
   const settingsAt = async (side: Side): Promise<Settings> => {

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { Rule, Violation } from "../api/rule.js";
+import type { Context, Rule, Violation } from "../api/rule.js";
+import { oncePer } from "../base/collections.js";
 import { messageOf, RunError } from "../base/errors.js";
 import { workingDirectory } from "../git/compare.js";
-import type { LintOptions } from "../run/options.js";
+import { importModule } from "./import-module.js";
 import { kindMistake } from "./kind-names.js";
+import type { ConfigOptions } from "./options.js";
 
 const RULE_ID = /^([a-z0-9]+(-[a-z0-9]+)*\/)?[a-z0-9]+(-[a-z0-9]+)*$/;
 
@@ -17,13 +18,16 @@ const isTextList = (value: unknown): value is string[] =>
 function ruleMistake(candidate: unknown): string | undefined {
   if (typeof candidate !== "object" || candidate === null)
     return "its default export must be a rule or a list of rules";
-  const { id, summary, kinds, reads = [], check } = candidate as Unchecked<Rule>;
+  const { id, summary, kinds, reads = [], check, checkTarget } = candidate as Unchecked<Rule>;
   if (typeof id !== "string" || !RULE_ID.test(id)) return "a rule needs an id such as acme/keep-two-replicas";
   if (typeof summary !== "string") return `${id} needs a summary`;
   if (kinds !== "all" && !isTextList(kinds)) return `the kinds of ${id} must be a list of kinds, or "all"`;
   if (!isTextList(reads)) return `the reads of ${id} must be a list of kinds`;
   if (typeof check !== "function") return `${id} needs a check function`;
-  if (check.constructor.name === "AsyncFunction") return `the check of ${id} cannot be async; lookups need no await`;
+  if (checkTarget !== undefined && typeof checkTarget !== "function")
+    return `the checkTarget of ${id} must be a function`;
+  if ([check, checkTarget].some((step) => step?.constructor.name === "AsyncFunction"))
+    return `the check of ${id} cannot be async; lookups need no await`;
   return [...(kinds === "all" ? [] : kinds), ...reads].map(kindMistake).find(Boolean);
 }
 
@@ -35,15 +39,17 @@ function checkViolation({ severity, message, remedy }: Unchecked<Violation>): vo
 
 /** A module is plain JavaScript, so what it reports is checked before any format relies on it. */
 function guarded(rule: Rule): Rule {
+  const checking = oncePer((context: Context): Context => ({
+    ...context,
+    report(violation) {
+      checkViolation(violation);
+      context.report(violation);
+    },
+  }));
   return {
     ...rule,
-    check(change, context) {
-      const report = (violation: Violation): void => {
-        checkViolation(violation);
-        context.report(violation);
-      };
-      rule.check(change, { ...context, report });
-    },
+    check: (change, context) => rule.check(change, checking(context)),
+    ...(rule.checkTarget && { checkTarget: (context: Context) => rule.checkTarget?.(checking(context)) }),
   };
 }
 
@@ -51,14 +57,14 @@ async function exportsOf(cwd: string, path: string): Promise<unknown[]> {
   const file = resolve(cwd, path);
   if (!existsSync(file)) throw new RunError(`the rule module ${path} does not exist; check the path`);
   try {
-    return [((await import(pathToFileURL(file).href)) as { default?: unknown }).default].flat();
+    return [((await importModule(file)) as { default?: unknown }).default].flat();
   } catch (error) {
     throw new RunError(`the rule module ${path} does not load (${messageOf(error)}); correct it`);
   }
 }
 
 /** The rules that the caller brings. Nothing in the repository can name a module, since loading one runs it. */
-export async function loadCustomRules(options: LintOptions, builtIn: readonly Rule[]): Promise<Rule[]> {
+export async function loadCustomRules(options: ConfigOptions, builtIn: readonly Rule[]): Promise<Rule[]> {
   const candidates: [origin: string, candidate: unknown][] = (options.rules ?? []).map((rule) => ["rules", rule]);
   for (const path of new Set(options.ruleModules)) {
     for (const exported of await exportsOf(workingDirectory(options), path)) candidates.push([path, exported]);

@@ -1,10 +1,10 @@
 import { unique } from "../base/collections.js";
 import { RunError } from "../base/errors.js";
 import type { Json } from "../base/json.js";
+import { readFromTree } from "../git/named-files.js";
 import type { Tree } from "../git/tree.js";
 import { parseDocuments } from "../manifest/documents.js";
 import { isManifestPath } from "../manifest/file-names.js";
-import { readFromTree } from "./own-files.js";
 
 /** Every JSON or YAML document at or beneath these paths. */
 export async function readSchemaFiles(

@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Cache } from "../base/cache.js";
 import { digest } from "../base/digest.js";
+import type { Program } from "../base/programs.js";
+import type { Sandbox } from "../base/sandbox.js";
 import type { KubeObject } from "../kube/object.js";
 import { parseObjects } from "../manifest/objects.js";
-import type { Renderer } from "../render/context.js";
-import { helmProgram, kustomizeProgram } from "../render/programs.js";
-import type { Gap } from "../render/unit.js";
 
 export interface RemoteChart {
   /** An HTTP chart repository, or an `oci://` prefix. */
@@ -14,7 +14,22 @@ export interface RemoteChart {
   version: string | undefined;
 }
 
-export type Fetched<T> = { value: T; gap?: undefined } | { value?: undefined; gap: Omit<Gap, "file"> };
+export interface FetchContext {
+  sandbox: Sandbox;
+  cache: Cache;
+  allowRemote: boolean;
+}
+
+/** Why a source was not fetched. */
+export interface Unfetched {
+  reason: string;
+  /** Differs where the source does. */
+  key: string;
+  /** Another run may do better, as after a network fault. */
+  passing?: boolean;
+}
+
+export type Fetched<T> = { value: T; gap?: undefined } | { value?: undefined; gap: Unfetched };
 
 const PINNED = /(^|[=/@-])(v?\d+\.\d+\.\d+|[0-9a-f]{40})/;
 
@@ -27,7 +42,7 @@ export function freshness(reference: string | undefined): string {
 /** Hides a password or token in a URL. */
 const shown = (url: string): string => url.replace(/\/\/[^/@]+@/, "//");
 
-function notFetched(what: string): Omit<Gap, "file"> {
+function notFetched(what: string): Unfetched {
   return { reason: `${shown(what)} is remote; pass --allow-remote to fetch it`, key: what };
 }
 
@@ -40,10 +55,10 @@ export const describeChart = ({ repository, name, version }: RemoteChart): strin
   `chart ${name}${version ? ` ${version}` : ""} from ${repository}`;
 
 /** A chart's archive, in base64. */
-export function fetchChart(renderer: Renderer, chart: RemoteChart): Promise<Fetched<string>> {
+export function fetchChart(context: FetchContext, chart: RemoteChart, helm: () => Program): Promise<Fetched<string>> {
   const { repository, name, version } = chart;
   const what = describeChart(chart);
-  if (!renderer.allowRemote) return Promise.resolve({ gap: notFetched(what) });
+  if (!context.allowRemote) return Promise.resolve({ gap: notFetched(what) });
   if (!/^(https?|oci):\/\//.test(repository) || !/^\w[\w./-]*$/.test(name)) {
     return Promise.resolve({ gap: { reason: `${shown(what)} is not at an HTTP or OCI address`, key: what } });
   }
@@ -51,27 +66,33 @@ export function fetchChart(renderer: Renderer, chart: RemoteChart): Promise<Fetc
     ? [`${repository.replace(/\/$/, "")}/${name}`]
     : [`--repo=${repository}`, name];
   const pull = (): Promise<Fetched<string>> =>
-    renderer.workshop.use(shown(what), [], async (bench) => {
-      const { ok, errors } = await bench.run(helmProgram(), [
+    context.sandbox.use(shown(what), [], async (workdir) => {
+      const { ok, errors } = await workdir.run(helm(), [
         "pull",
         ...(version ? [`--version=${version}`] : []),
         ...address,
       ]);
-      const [archive] = readdirSync(bench.folder);
-      return ok && archive ? { value: readFileSync(join(bench.folder, archive), "base64") } : failedFetch(what, errors);
+      const [archive] = readdirSync(workdir.folder);
+      return ok && archive
+        ? { value: readFileSync(join(workdir.folder, archive), "base64") }
+        : failedFetch(what, errors);
     });
-  return renderer.once(digest(["chart", chart, freshness(version)]), pull, ({ gap }) => !gap);
+  return context.cache.once(digest(["chart", chart, freshness(version)]), pull, ({ gap }) => !gap);
 }
 
 /** The objects of a remote Kustomize base or manifest. */
-export function fetchBase(renderer: Renderer, url: string): Promise<Fetched<KubeObject[]>> {
-  if (!renderer.allowRemote) return Promise.resolve({ gap: notFetched(url) });
-  const { program, command } = kustomizeProgram();
+export function fetchBase(
+  context: FetchContext,
+  url: string,
+  kustomize: () => { program: Program; command: string },
+): Promise<Fetched<KubeObject[]>> {
+  if (!context.allowRemote) return Promise.resolve({ gap: notFetched(url) });
+  const { program, command } = kustomize();
   const build = (): Promise<Fetched<KubeObject[]>> =>
-    renderer.workshop.use(shown(url), [["kustomization.yaml", JSON.stringify({ resources: [url] })]], async (bench) => {
+    context.sandbox.use(shown(url), [["kustomization.yaml", JSON.stringify({ resources: [url] })]], async (workdir) => {
       // With the default load restrictor, so that what is fetched cannot read this machine's files.
-      const { ok, output, errors } = await bench.run(program, [command, "."]);
+      const { ok, output, errors } = await workdir.run(program, [command, "."]);
       return ok ? { value: parseObjects(output).objects.map(({ object }) => object) } : failedFetch(url, errors);
     });
-  return renderer.once(digest(["base", url, freshness(url), program.identity]), build, ({ gap }) => !gap);
+  return context.cache.once(digest(["base", url, freshness(url), program.identity]), build, ({ gap }) => !gap);
 }

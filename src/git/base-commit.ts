@@ -1,5 +1,5 @@
 import { RunError } from "../base/errors.js";
-import type { GitOptions } from "../run/options.js";
+import type { GitOptions } from "./options.js";
 import { git, tryGit } from "./run.js";
 
 export interface BaseCommit {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { RunError } from "../base/errors.js";
-import type { GitOptions } from "../run/options.js";
 import type { Comparison } from "./comparison.js";
+import type { GitOptions } from "./options.js";
 import { compareInRepository, compareStaged, findRepository } from "./repository.js";
 
 export function workingDirectory({ cwd = process.cwd() }: GitOptions): string {

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { RunError } from "../base/errors.js";
 import { childOf } from "../base/paths.js";
-import type { GitOptions } from "../run/options.js";
 import { Blobs, type Entry } from "./blobs.js";
 import { pathInside, revisionsOf, scopeOf, type Comparison } from "./comparison.js";
+import type { GitOptions } from "./options.js";
 import { Tree } from "./tree.js";
 
 const NEVER_MANIFESTS = new Set([".git", "node_modules"]);

@@ -1,8 +1,8 @@
 import { RunError } from "../base/errors.js";
-import type { GitOptions } from "../run/options.js";
 import { findBase } from "./base-commit.js";
 import { listChanges, stagedChanges, type Changed } from "./changes.js";
 import { revisionsOf, scopeOf, type Comparison, type Revisions } from "./comparison.js";
+import type { GitOptions } from "./options.js";
 import { mayTouchManifests } from "./relevance.js";
 import { tryGit } from "./run.js";
 

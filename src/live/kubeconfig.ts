@@ -6,7 +6,7 @@ import { getObject, getObjects, getString, isObject, type JsonObject } from "../
 import { listOf } from "../base/prose.js";
 import { decode } from "../manifest/decode.js";
 import { parseDocuments } from "../manifest/documents.js";
-import type { LiveOptions } from "../run/options.js";
+import type { LiveOptions } from "./options.js";
 
 /** One context of a kubeconfig, with every path in it absolute. */
 export interface ClusterContext {

@@ -2,13 +2,13 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { codeOf, RunError } from "../base/errors.js";
 import { resolveInside } from "../base/paths.js";
-import type { TargetConfig } from "../config/config.js";
+import type { Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
 import { decode } from "../manifest/decode.js";
 import { LIMITS } from "../manifest/limits.js";
-import type { LintOptions } from "../run/options.js";
 import { sourcesOf, type LiveFile } from "./files.js";
 import { Layers } from "./layers.js";
+import type { LiveOptions } from "./options.js";
 import type { LiveSource } from "./source.js";
 
 const UNREADABLE: Record<string, string> = {
@@ -27,13 +27,7 @@ async function readLiveFile(path: string, cwd: string): Promise<LiveFile> {
 }
 
 /** Reads it from the revision that the configuration came from, so that a change cannot bring its own live state. */
-async function readConfigured(
-  snapshot: string,
-  target: string,
-  revisions: Revisions,
-  options: LintOptions,
-): Promise<LiveFile> {
-  const side = options.configFrom ?? "head";
+async function readConfigured(snapshot: string, target: string, revisions: Revisions, side: Side): Promise<LiveFile> {
   const fail = (problem: string): never => {
     throw new RunError(`the snapshot ${snapshot} of target ${target} ${problem}`);
   };
@@ -48,31 +42,30 @@ async function readConfigured(
 }
 
 /** Loaded only now, so that a run with no cluster never pays for the client. */
-async function openCluster(options: LintOptions): Promise<LiveSource> {
+async function openCluster(options: LiveOptions): Promise<LiveSource> {
   return (await import("./connect.js")).openCluster(options);
 }
 
-function namesCluster({ context, inCluster, cluster, kubeconfig, kubeconfigText }: LintOptions): boolean {
+function namesCluster({ context, inCluster, cluster, kubeconfig, kubeconfigText }: LiveOptions): boolean {
   // With `cluster`, a kubeconfig only says where the targets' contexts are defined.
   return context !== undefined || inCluster === true || (!cluster && (kubeconfig ?? kubeconfigText) !== undefined);
 }
 
-/**
- * With no `target`: the live state that the options name, if any. With one: the snapshot or context that the
- * configuration names for it, which is asked for only when the options name none.
- */
-export async function openLive(
-  options: LintOptions,
+/** The context or the snapshot that the configuration names for a target. `side` is where that configuration is from. */
+export async function openConfiguredLive(
+  { name, context, snapshot }: { name: string; context?: string | undefined; snapshot?: string | undefined },
+  options: LiveOptions,
   revisions: Revisions,
-  target: TargetConfig | undefined,
+  side: Side,
 ): Promise<LiveSource | undefined> {
+  if (options.cluster && context !== undefined) return openCluster({ ...options, context });
+  if (snapshot === undefined) return undefined;
+  return (await sourcesOf([await readConfigured(snapshot, name, revisions, side)]))[0];
+}
+
+/** The live state that the options name, if any. */
+export async function openLive(options: LiveOptions): Promise<LiveSource | undefined> {
   const { live = [], cwd = "." } = options;
-  if (target) {
-    const { name, context, snapshot } = target;
-    if (options.cluster && context !== undefined) return openCluster({ ...options, context });
-    if (snapshot === undefined) return undefined;
-    return (await sourcesOf([await readConfigured(snapshot, name, revisions, options)]))[0];
-  }
   if (options.cluster && live.length > 0 && !namesCluster(options)) {
     throw new RunError("--cluster reads each target's own context, and --live would replace them all; pass one");
   }

@@ -3,8 +3,8 @@ import type { Listing, Lookup } from "../kube/lookup.js";
 import type { GroupKind, Ref } from "../kube/object.js";
 
 /**
- * Live state, from a cluster, a snapshot or a dump. Where an answer needs I/O, a method throws Pending. The engine
- * gathers all that one round of checks throws before it calls any `load`, so a source can batch its requests.
+ * Live state, from a cluster, a snapshot or a dump. Where an answer needs I/O, a method throws Pending. All that one
+ * round of checks throws is gathered before any `load` is called, so a source can batch its requests.
  * `apiVersion` is the one that Git uses, and is honoured where it is served.
  */
 export interface LiveSource {

@@ -4,19 +4,19 @@ import { listOf } from "../base/prose.js";
 import type { LiveSource } from "../live/source.js";
 import type { Target } from "../render/unit.js";
 import { areApart } from "../targets/overlap.js";
-import type { Survey } from "../targets/workspace.js";
+import type { Workspace } from "../targets/workspace.js";
 
 /** `prod`, in `admin@prod` or in an EKS context's `arn:…:cluster/prod`. */
 const clusterIn = (context: string): string => context.replace(/^.*[@/]/, "");
 
 /** The names of the reached targets that live state belongs to. It is never compared with another cluster's. */
-export function targetsOf(live: LiveSource, reached: Target[], survey: Survey, isNamed: boolean): Set<string> {
-  const { targets, config, sides } = survey;
+export function targetsOfLive(live: LiveSource, reached: Target[], workspace: Workspace): Set<string> {
+  const { targets, config, sides } = workspace;
   const others = (target: Target): Target[] => targets.filter(({ name }) => name !== target.name);
   const clusters = targets.filter(({ isCluster }) => isCluster);
   const isClear = (target: Target): boolean =>
     clusters.length < 2 && !others(target).some((other) => areApart(target, other, sides));
-  if (isNamed) return new Set(reached.map(({ name }) => name));
+  if (workspace.selection.target !== undefined) return new Set(reached.map(({ name }) => name));
 
   const tests = [
     (target: Target, name: string) =>

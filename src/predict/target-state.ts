@@ -1,13 +1,14 @@
 import type { Context, View } from "../api/rule.js";
 import { getOrAdd, groupBy } from "../base/collections.js";
 import { Memo } from "../base/pending.js";
+import type { Side } from "../base/side.js";
 import { applierFor, type Applier } from "../kube/apply/applier.js";
 import { ABSENT, found, unknown, valueOf, type Listing, type Lookup, type Source } from "../kube/lookup.js";
 import { keyOf, refKey, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
 import type { LiveSource } from "../live/source.js";
-import { gapCovers, gapsOf, rendered, unknownFrom, type Declared } from "../render/manifest-index.js";
-import type { Gap, Side, Unit } from "../render/unit.js";
-import type { Diff } from "../targets/diff.js";
+import { gapCovers, gapsOf, rendered, unknownFrom, type ManifestIndex } from "../render/manifest-index.js";
+import type { Gap, Unit } from "../render/unit.js";
+import type { Reached } from "../targets/reach.js";
 import { ObjectChange, type Surroundings } from "./change.js";
 
 export const NO_LIVE_STATE = unknown("no live state was given");
@@ -23,9 +24,12 @@ const byKey = (items: readonly KubeObject[]): Map<string, KubeObject> =>
   new Map(items.map((item) => [keyOf(item), item]));
 
 /** One target in its four states: base, head, live and after. */
-export class World implements Surroundings {
-  readonly base: Declared;
-  readonly head: Declared;
+export class TargetState implements Surroundings {
+  readonly name: string;
+  /** The units that differ between the sides. */
+  readonly changedUnits: Record<Side, Unit[]>;
+  readonly base: ManifestIndex;
+  readonly head: ManifestIndex;
   readonly changes: ObjectChange[];
   private readonly changesByKey: Map<string, ObjectChange>;
   private readonly changesByKind: Map<GroupKind, ObjectChange[]>;
@@ -35,12 +39,12 @@ export class World implements Surroundings {
   private readonly unitsByOwner = new Map<Side, Map<string, Unit[]>>();
 
   constructor(
-    readonly name: string,
-    sides: Record<Side, Declared>,
-    { deltas, changedGaps }: Diff,
+    { target, sides, changed, diff: { deltas, changedGaps } }: Reached,
     readonly source: LiveSource | undefined,
   ) {
     ({ base: this.base, head: this.head } = sides);
+    this.name = target.name;
+    this.changedUnits = changed;
     this.changedGaps = changedGaps;
     this.changesByKey = new Map([...deltas].map(([key, delta]) => [key, new ObjectChange(delta, this)]));
     this.changes = [...this.changesByKey.values()];
@@ -60,8 +64,8 @@ export class World implements Surroundings {
   }
 
   sourceOf(object: KubeObject): Source {
-    if (this.head.origins.has(object)) return "head";
-    if (this.base.origins.has(object)) return "base";
+    if (this.head.declarationOf.has(object)) return "head";
+    if (this.base.declarationOf.has(object)) return "base";
     return this.predictions.has(object) || !this.source ? "after" : "live";
   }
 

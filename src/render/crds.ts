@@ -1,14 +1,14 @@
 import { finderBy, getOrAdd, unique } from "../base/collections.js";
 import { equal, getString } from "../base/json.js";
+import type { Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
 import type { Tree } from "../git/tree.js";
 import { defining } from "../kube/lookup.js";
 import { CRD, splitKind, type GroupKind, type KubeObject } from "../kube/object.js";
 import { isClusterScoped } from "../kube/scope.js";
 import { isManifestPath } from "../manifest/file-names.js";
-import type { Declared } from "./manifest-index.js";
+import type { ManifestIndex } from "./manifest-index.js";
 import type { Sources } from "./sources.js";
-import type { Side } from "./unit.js";
 
 interface CrdFile {
   file: string;
@@ -62,7 +62,7 @@ export class RepositoryCrds {
   }
 
   /** The target's own definition, else the repository's if all of its copies agree. */
-  crdOf(kind: GroupKind, target: Declared): KubeObject | undefined {
+  crdOf(kind: GroupKind, target: ManifestIndex): KubeObject | undefined {
     if (!splitKind(kind).group.includes(".")) return undefined;
     const [first, ...copies] = this.definitions(kind);
     const own = first

@@ -1,18 +1,16 @@
 import type { View } from "../api/rule.js";
 import { append, finderBy, getOrAdd } from "../base/collections.js";
-import type { Path } from "../base/json.js";
 import { demandAll, Memo } from "../base/pending.js";
 import { ABSENT, found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
 import { kindOf, refKey, refOf, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
-import { mayHoldAny, type Gap, type Output, type Unit } from "./unit.js";
+import { mayHoldAny, type Gap, type Origin, type Output, type Unit } from "./unit.js";
 
 export interface Declaration {
   object: KubeObject;
   ref: Ref;
   key: string;
   unit: Unit;
-  at: Path | undefined;
-  template: string | undefined;
+  origin: Origin | undefined;
 }
 
 /** Decides the namespace that an object ends up in. */
@@ -63,7 +61,7 @@ export const unknownFrom = (gap: Gap, likelyAbsent = false): Unknown =>
   unknown(`${gap.file} was not read: ${gap.reason}`, likelyAbsent);
 
 /** The objects that Git declares for one target at one revision. Reads only the units that a lookup can concern. */
-export class Declared implements View {
+export class ManifestIndex implements View {
   private readonly declarations = new Map<Unit, Map<string, Declaration[]>>();
   private readonly indexes = new Map<GroupKind, KindIndex>();
   private readonly listings = new Memo<Listing>();
@@ -71,7 +69,7 @@ export class Declared implements View {
   private unitsByKind: Roster | undefined;
   private readonly allKinds = new Memo<GroupKind[]>();
   /** The declaration behind each object handed out. */
-  readonly origins = new Map<KubeObject, Declaration>();
+  readonly declarationOf = new Map<KubeObject, Declaration>();
 
   constructor(
     readonly units: readonly Unit[],
@@ -96,13 +94,13 @@ export class Declared implements View {
   of(unit: Unit): Map<string, Declaration[]> {
     return getOrAdd(this.declarations, unit, () => {
       const byKey = new Map<string, Declaration[]>();
-      for (const { object: written, at, template } of unit.output().objects) {
+      for (const { object: written, origin } of unit.output().objects) {
         const namespace = this.namespaceOf(kindOf(written), written.metadata.namespace, unit);
         const object = inNamespace(written, namespace);
         const ref = refOf(object);
-        const declaration = { object, ref, key: refKey(ref), unit, at, template };
+        const declaration = { object, ref, key: refKey(ref), unit, origin };
         append(byKey, declaration.key, declaration);
-        this.origins.set(object, declaration);
+        this.declarationOf.set(object, declaration);
       }
       return byKey;
     });

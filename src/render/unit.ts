@@ -1,6 +1,7 @@
 import { oncePer } from "../base/collections.js";
 import type { Path } from "../base/json.js";
-import { UNKNOWN_APPLIER, type Applier } from "../kube/apply/applier.js";
+import type { Side } from "../base/side.js";
+import type { Applier } from "../kube/apply/applier.js";
 import type { GroupKind, KubeObject } from "../kube/object.js";
 import type { Header } from "../manifest/scan.js";
 
@@ -30,9 +31,22 @@ export interface Gap {
   passing?: boolean;
 }
 
+/** Where a rendered object is written, as its renderer tells. */
+export interface Origin {
+  /** The manifest, or the template. */
+  file: string;
+  /** Its place among the file's documents, where the file is applied as it stands. */
+  at?: Path | undefined;
+}
+
+export interface Rendered {
+  object: KubeObject;
+  /** Missing for an object that is generated, or comes from outside the repository. */
+  origin?: Origin | undefined;
+}
+
 export interface Output {
-  /** `at`: where it stands in the unit's root file. `template`: the chart file that gave it. */
-  objects: readonly { object: KubeObject; at?: Path | undefined; template?: string | undefined }[];
+  objects: readonly Rendered[];
   failure?: Failure | undefined;
   /** The file does not parse, but nothing in it says that it is a manifest. Only its past can tell. */
   unparsed?: Failure;
@@ -40,16 +54,32 @@ export interface Output {
   gaps?: readonly Gap[];
 }
 
+/** What the program behind a build does. Other rooms ask this, and never which program it is. */
+export interface Builder {
+  /** For remedies: `helm template`. */
+  command: string;
+  /** The count in `lint-manifests targets` that its builds add to. */
+  countedAs: "kustomizations" | "releases";
+  /** Its inputs are templates, so they do not show which objects it gives. */
+  isTemplated: boolean;
+  /** Its objects form a release, which deletes an object that leaves it. */
+  isRelease: boolean;
+  /** The file to blame for a failure that names no place. */
+  blame?(unit: Unit, isChanged: (file: string) => boolean): string | undefined;
+}
+
 /**
- * One source of objects at one revision: a plain file, a Kustomize build or a Helm release. An `applier` unit has no
- * objects. It stands for a Flux or Argo CD object, as the parent of the units that it applies.
+ * One source of objects at one revision: a plain file, or a renderer's build. An `applier` unit has no objects. It
+ * stands for a Flux or Argo CD object, as the parent of the units that it applies.
  */
 export interface Unit {
   /** Pairs a unit at base with the same one at head. */
   readonly id: string;
   /** Units with equal keys give equal output. */
   readonly key: string;
-  readonly type: "file" | "kustomize" | "helm" | "applier";
+  readonly type: "file" | "build" | "applier";
+  /** Set for a build. */
+  readonly builder?: Builder | undefined;
   /** The plain file, kustomization or Chart.yaml; for an applier, the file that declares it. */
   readonly root: string;
   /** Every file that shapes the output, the most specific last. */
@@ -80,8 +110,6 @@ export interface Unit {
 /** How a unit is applied. `id` sets it apart from the same file or folder under another applier. */
 export type Placement = Pick<Unit, "id" | "applier" | "namespace" | "parent" | "outsideRelease">;
 
-export const UNPLACED: Placement = { id: "", applier: UNKNOWN_APPLIER };
-
 export function mayHoldAny(unit: Unit, kinds: ReadonlySet<GroupKind>): boolean {
   if (unit.headers) return unit.headers.some(({ kind }) => kinds.has(kind));
   return !unit.kinds || [...kinds].some((kind) => unit.kinds?.has(kind));
@@ -102,8 +130,6 @@ export interface Target {
   base: Unit[];
   head: Unit[];
 }
-
-export type Side = "base" | "head";
 
 type Sides = Pick<Target, Side>;
 

@@ -1,5 +1,5 @@
+import type { FailOn } from "../api/fail-on.js";
 import type { Report } from "../api/report.js";
-import type { FailOn } from "../run/summary.js";
 import { toJson } from "./json.js";
 import type { MarkdownOptions } from "./markdown.js";
 import { toText } from "./text.js";

@@ -1,6 +1,6 @@
+import type { FailOn } from "../api/fail-on.js";
 import type { Finding, Report } from "../api/report.js";
 import { groupBy } from "../base/collections.js";
-import type { FailOn } from "../run/summary.js";
 import { visible } from "./plain.js";
 import { nameOf, paragraphOf, placeOf, skippedTexts, summaryOf, suppressionText } from "./wording.js";
 

@@ -1,5 +1,5 @@
+import type { TargetSummary } from "../api/target-summary.js";
 import { count, listOf } from "../base/prose.js";
-import type { TargetSummary } from "../commands/list-targets.js";
 import { safeJson, visible } from "./plain.js";
 
 /** `matrix` is ready for a GitHub Actions `strategy.matrix`. */

@@ -17,7 +17,7 @@ export interface Member {
 }
 
 /** The pods or Machines of one namespace. */
-export interface Census {
+export interface MemberIndex {
   /** What runs now. A template stands in only where none of its instances is seen. */
   now: LabelIndex<Member>;
   /** Every template and instance before the change. */
@@ -53,8 +53,8 @@ function relabelled(labels: JsonObject, was: JsonObject, is: JsonObject): JsonOb
   return { ...Object.fromEntries(Object.entries(labels).filter(([key]) => !Object.hasOwn(was, key))), ...is };
 }
 
-export function censusOf(context: Context, family: Family, namespace: string | undefined): Census {
-  return context.memo(`census ${family.kind} ${namespace ?? ""}`, () => {
+export function indexMembers(context: Context, family: Family, namespace: string | undefined): MemberIndex {
+  return context.memo(`members ${family.kind} ${namespace ?? ""}`, () => {
     demandAll([family.kind, ...family.makerKinds], (kind) => context.before.list(kind, namespace));
     const [before, after] = [rollOf(context.before, family, namespace), rollOf(context.after, family, namespace)];
     const makerKey = (instance: KubeObject): string => {

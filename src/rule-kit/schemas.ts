@@ -8,6 +8,7 @@ import { schemaInCrd, schemaInFiles, schemaInOpenApi, type TypeName } from "../k
 import type { KindSchema } from "../kube/schema/schema.js";
 
 export const builtInSchemas = lazy(() => import("../kube/schema/built-in.js"));
+export const patterns = lazy(() => import("../kube/pattern.js"));
 export const crdRules = lazy(() => import("../kube/schema/validations.js"));
 
 function fromGit(context: Context, type: TypeName, side: "base" | "head"): KindSchema | undefined {

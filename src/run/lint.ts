@@ -1,24 +1,41 @@
 import type { Report } from "../api/report.js";
 import { compare } from "../git/compare.js";
 import { loadDeclarations } from "../git/comparison.js";
-import { namesLiveState, type LintOptions } from "./options.js";
-import { assembleReport } from "./summary.js";
+import { assembleReport } from "./assemble-report.js";
+import { resolveOptions, type LintOptions } from "./options.js";
 
-/** Options that must be checked, or that give work to do, even when no manifest has changed. */
-function asksForMore(options: LintOptions): boolean {
-  const { all, input, target, config, paths, ruleModules, shortcuts } = options;
-  const isGiven = [all, target, config, paths?.length, ruleModules?.length].some(Boolean);
-  return isGiven || input !== undefined || shortcuts === false || namesLiveState(options);
-}
-
-/** Judges a change. Rejects with a RunError when the run cannot be done. */
+/** Says what a change will break. Rejects with a RunError when the run cannot be done. */
 export async function lint(options: LintOptions = {}): Promise<Report> {
-  const comparison = await compare(options, options.input !== undefined);
-  if (!asksForMore(options) && !comparison.mayTouchManifests()) {
+  const settings = resolveOptions(options);
+  const { input } = settings;
+  const comparison = await compare(settings.git, input !== undefined);
+  if (input !== undefined) comparison.labels.head = "standard input";
+  if (!settings.needsWholeRun && !comparison.mayTouchManifests()) {
     return assembleReport({ compared: comparison.labels, notices: comparison.notices }, { objectsChanged: 0 });
   }
+
   const revisions = await comparison.open();
-  // Git reads the files while the engine loads. A commit with no manifest pays for neither.
-  const [, { judge }] = await Promise.all([loadDeclarations(revisions), import("./steps.js")]);
-  return judge(comparison, revisions, options);
+  // Git reads the files while the other steps load.
+  const [, steps] = await Promise.all([loadDeclarations(revisions), import("./steps.js")]);
+  const config = await steps.readConfig(revisions, settings);
+  const live = await steps.LiveStates.open(settings.live);
+  const rendering = steps.startRendering(settings.render);
+  try {
+    const workspace = await steps.openWorkspace(
+      revisions,
+      config,
+      rendering,
+      settings.selection,
+      live.defaultNamespace,
+    );
+    const reached = await steps.reach(workspace, input);
+    const states = await live.predict(reached, workspace, settings.config.configFrom);
+    options.onProgress?.("checking");
+    const checked = await steps.check(states, workspace, config, input);
+    const sorted = await steps.suppressIn(checked, revisions, config, settings);
+    return steps.reportOn(checked, sorted, comparison, config, live);
+  } finally {
+    rendering.sandbox.close();
+    live.close();
+  }
 }

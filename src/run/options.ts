@@ -1,76 +1,48 @@
-import type { Rule } from "../api/rule.js";
+import type { ConfigOptions } from "../config/options.js";
+import { workingDirectory } from "../git/compare.js";
+import type { GitOptions } from "../git/options.js";
+import { namesLiveState, type LiveOptions } from "../live/options.js";
+import { decode } from "../manifest/decode.js";
+import type { RenderOptions } from "../render/options.js";
+import type { SuppressOptions } from "../suppress/options.js";
+import type { TargetSelection } from "../targets/options.js";
 
-export interface GitOptions {
-  /** Default: the process's working directory. Every other path is relative to it. */
-  cwd?: string;
-  /** Judge only the changes under these. */
-  paths?: readonly string[];
-  /** Compare with the merge base of this and head. */
-  base?: string;
-  /** Compare with `base` itself, for callers that have already found the right commit. */
-  exactBase?: boolean;
-  /** Default: the working tree. */
-  head?: string;
-  staged?: boolean;
-  /** Compare two folders, with no Git: this one and `cwd`. */
-  baseDir?: string;
-  /** Also report standing faults. */
-  all?: boolean;
-}
-
-export interface LiveOptions {
-  /** Snapshots and kubectl dumps. */
-  live?: readonly string[];
-  context?: string;
-  kubeconfig?: string;
-  /** A kubeconfig's text, for callers that must not write it to disk. */
-  kubeconfigText?: string;
-  inCluster?: boolean;
-  /** Contact the context that the configuration names for each target. */
-  cluster?: boolean;
-  /** Seconds to wait for one request. */
-  requestTimeout?: number;
-}
-
-export interface ConfigOptions {
-  /** Default: `.lint-manifests.yaml` at the root of the repository. */
-  config?: string;
-  /** The revision that configuration, policies and the baseline are read from. Default: head. */
-  configFrom?: "base" | "head";
-  /** Do not honour suppressions that the change itself adds. */
-  refuseNewSuppressions?: boolean;
-  /** A baseline file in place of the configured one, or false for none. */
-  baseline?: string | false;
-  /** Modules whose default export is a rule or a list of rules. */
-  ruleModules?: readonly string[];
-  /** Rules to run beside the built-in ones. */
-  rules?: readonly Rule[];
-}
-
-export interface LintOptions extends GitOptions, LiveOptions, ConfigOptions {
+export interface LintOptions extends GitOptions, LiveOptions, RenderOptions, SuppressOptions, ConfigOptions {
   /** Head's manifests, as from standard input. */
   input?: Buffer | string;
   /** For objects that name none. */
   namespace?: string;
   target?: string;
-  /** Default: true. */
-  cache?: boolean;
-  /** Fetch remote Kustomize bases and Helm charts. */
-  allowRemote?: boolean;
-  /** Seconds that one run of kustomize or helm may take. */
-  renderTimeout?: number;
-  /** False reads every file and builds everything that a rule could ask about. The findings are the same. */
-  shortcuts?: boolean;
-  onProgress?: (activity: string) => void;
 }
 
-export function namesLiveState({
-  live,
-  context,
-  kubeconfig,
-  kubeconfigText,
-  inCluster,
-  cluster,
-}: LintOptions): boolean {
-  return [live?.length, context, kubeconfig, kubeconfigText, inCluster, cluster].some(Boolean);
+/** The caller's options, dealt out to the rooms that read them. */
+export interface RunSettings {
+  git: GitOptions;
+  live: LiveOptions;
+  render: RenderOptions;
+  selection: TargetSelection;
+  suppress: SuppressOptions;
+  config: ConfigOptions;
+  input: string | undefined;
+  /** Whether there is something to check, or work to do, even when no manifest has changed. */
+  needsWholeRun: boolean;
+}
+
+export function resolveOptions(options: LintOptions): RunSettings {
+  const { paths, base, exactBase, head, staged, baseDir, all = false, target, namespace, input } = options;
+  const { live, context, kubeconfig, kubeconfigText, inCluster, cluster, requestTimeout, onProgress } = options;
+  const { cache, allowRemote, renderTimeout, shortcuts } = options;
+  const { config, configFrom, ruleModules, rules, refuseNewSuppressions, baseline } = options;
+  const cwd = workingDirectory(options);
+  const narrowsOrWidens = [all, target, config, paths?.length, ruleModules?.length].some(Boolean);
+  return {
+    git: { cwd, paths, base, exactBase, head, staged, baseDir, all },
+    live: { cwd, live, context, kubeconfig, kubeconfigText, inCluster, cluster, requestTimeout, onProgress },
+    render: { cache, allowRemote, renderTimeout, shortcuts, onProgress },
+    selection: { target, namespace, all },
+    suppress: { cwd, configFrom, refuseNewSuppressions, baseline },
+    config: { cwd, config, configFrom, ruleModules, rules },
+    input: input === undefined ? undefined : decode(Buffer.from(input)),
+    needsWholeRun: narrowsOrWidens || input !== undefined || shortcuts === false || namesLiveState(options),
+  };
 }

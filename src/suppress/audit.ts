@@ -3,7 +3,6 @@ import { isWithin } from "../base/paths.js";
 import { count } from "../base/prose.js";
 import { keyOf } from "../kube/object.js";
 import { isManifestPath } from "../manifest/file-names.js";
-import { namesLiveState } from "../run/options.js";
 import type { BaselineMatcher } from "./baseline.js";
 import {
   annotatedObjectsIn,
@@ -14,38 +13,33 @@ import {
   type Directive,
 } from "./directive.js";
 import type { InlineSuppressions } from "./inline.js";
-import type { SuppressionInput } from "./suppress.js";
+import type { SuppressionInput } from "./input.js";
 import { expiryNotice, hasExpired, type Suppressor } from "./suppressor.js";
 
 // A run can tell that a suppression is unused only if it checked what that covers: everything, under --all, or the
 // change that brings the suppression.
 
-function hasLiveState({ options, config }: SuppressionInput): boolean {
-  return namesLiveState(options) || config.targets.some(({ snapshot }) => snapshot);
-}
-
 function unusedNotice(place: string, rule: string, input: SuppressionInput): string[] {
   const concerned = input.config.rules.filter((active) => rule === "*" || active.rule.id === rule);
   const isUnsure = input.skipped?.some((skip) => concerned.some((active) => active.rule.id === skip.rule));
   // Where new suppressions are refused, each has to come a change ahead of its finding.
-  const mayBeEarly = input.options.refuseNewSuppressions && !input.options.all;
+  const mayBeEarly = input.options.refuseNewSuppressions && !input.extent.all;
   if (concerned.length === 0 || isUnsure || mayBeEarly) return [];
-  const mayNeedLive = concerned.some((active) => active.rule.reads?.length) && !hasLiveState(input);
+  const mayNeedLive = concerned.some((active) => active.rule.reads?.length) && !input.extent.hasLive;
   const advice = mayNeedLive ? "remove it, unless its finding needs live state" : "correct or remove it";
   return [`${place}: the suppression of ${rule} is unused, as it matches no finding; ${advice}`];
 }
 
-const coversEveryTarget = ({ options }: SuppressionInput): boolean =>
-  options.target === undefined && options.input === undefined;
+const coversEveryTarget = ({ extent }: SuppressionInput): boolean => !extent.isOneTarget && !extent.hasInput;
 
 const coversEverything = (input: SuppressionInput): boolean =>
   coversEveryTarget(input) && (input.revisions.scope.length === 0 || input.revisions.scope.includes(""));
 
 export async function auditEntries(used: ReadonlySet<Suppressor>, input: SuppressionInput): Promise<string[]> {
-  const { config, options } = input;
+  const { config, extent } = input;
   const idle = config.entries.filter((entry) => !used.has(entry));
   if (idle.length === 0 || !coversEverything(input)) return [];
-  const earlier = new Set(options.all ? [] : (await config.entriesAtBase()).map(({ reach }) => reach));
+  const earlier = new Set(extent.all ? [] : (await config.entriesAtBase()).map(({ reach }) => reach));
   return idle
     .filter(({ reach }) => !earlier.has(reach))
     .flatMap((entry) =>
@@ -54,7 +48,7 @@ export async function auditEntries(used: ReadonlySet<Suppressor>, input: Suppres
 }
 
 export function auditBaseline(baseline: BaselineMatcher | undefined, input: SuppressionInput): string[] {
-  if (!baseline || !input.options.all || !coversEverything(input)) return [];
+  if (!baseline || !input.extent.all || !coversEverything(input)) return [];
   const stale = baseline.unused().filter(({ rule }) => unusedNotice(baseline.name, rule, input).length > 0).length;
   if (stale === 0) return [];
   return [
@@ -101,7 +95,7 @@ async function auditWritten(written: Written, input: SuppressionInput): Promise<
     if (mistake) notices.push(`${place}: ${mistake}`);
     else if (written.isUsed(directive)) continue;
     else if (hasExpired(directive)) notices.push(expiryNotice({ ...directive, place: () => place }, directive.rule));
-    else if (coversEveryTarget(input) && (input.options.all || (await written.isNew(directive)))) {
+    else if (coversEveryTarget(input) && (input.extent.all || (await written.isNew(directive)))) {
       notices.push(...unusedNotice(place, directive.rule, input));
     }
   }
@@ -110,15 +104,15 @@ async function auditWritten(written: Written, input: SuppressionInput): Promise<
 
 /** Finds malformed, expired and unused annotations and comments in the files that the run was asked to judge. */
 export async function auditInline(inline: InlineSuppressions, input: SuppressionInput): Promise<string[]> {
-  const { revisions, config, options } = input;
+  const { revisions, config, extent } = input;
   const { head, scope, changed } = revisions;
-  if (options.input !== undefined) return [];
+  if (extent.hasInput) return [];
   const isWanted = (file: string): boolean =>
     isManifestPath(file) &&
     (scope.length === 0 || scope.some((folder) => isWithin(file, folder))) &&
     !head.realPaths.has(file) &&
     config.includes(file);
-  const files = (options.all ? head.declarations : [...changed]).filter(isWanted);
+  const files = (extent.all ? head.declarations : [...changed]).filter(isWanted);
   const notices: string[] = [];
   for (const file of files.filter((candidate) => head.bytes(candidate)?.includes(MARKER)).sort()) {
     for (const written of await writtenIn(file, inline, input)) notices.push(...(await auditWritten(written, input)));

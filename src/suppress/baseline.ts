@@ -3,9 +3,9 @@ import type { Severity } from "../api/rule.js";
 import { isSeverity, worstFirst } from "../api/severity.js";
 import { RunError } from "../base/errors.js";
 import { get, getString, type Json } from "../base/json.js";
-import { inRepository, namedByCaller } from "../config/own-files.js";
 import { workingDirectory } from "../git/compare.js";
-import type { SuppressionInput } from "./suppress.js";
+import { inRepository, namedByCaller } from "../git/named-files.js";
+import type { SuppressionInput } from "./input.js";
 import { objectId, type Match } from "./suppressor.js";
 
 /** One accepted finding in one target. Nothing in it changes when lines or files move. */

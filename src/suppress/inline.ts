@@ -1,9 +1,9 @@
 import { getOrAdd } from "../base/collections.js";
 import { settle } from "../base/pending.js";
-import type { Judged } from "../check/findings.js";
+import type { Side } from "../base/side.js";
+import type { PlacedFinding } from "../check/findings.js";
 import { describe, keyOf, type KubeObject } from "../kube/object.js";
 import { isManifestPath } from "../manifest/file-names.js";
-import type { Side } from "../render/unit.js";
 import type { Comment } from "./comments.js";
 import {
   annotatedObjectsIn,
@@ -13,7 +13,7 @@ import {
   parseDirective,
   type Directive,
 } from "./directive.js";
-import type { SuppressionInput } from "./suppress.js";
+import type { SuppressionInput } from "./input.js";
 import { isInForce, type Match } from "./suppressor.js";
 
 /** The annotations and comments of one run, and which of them a finding has used. */
@@ -60,7 +60,7 @@ export class InlineSuppressions {
     return !(await this.inDeletedFiles).has(`${rule} ${subject}`);
   }
 
-  private annotationsFor({ finding: { rule }, base, head }: Judged): Match[] {
+  private annotationsFor({ finding: { rule }, base, head }: PlacedFinding): Match[] {
     const object = head ?? base;
     if (!object) return [];
     return annotatedWith(object, rule).map((directive) => {
@@ -70,10 +70,10 @@ export class InlineSuppressions {
     });
   }
 
-  async matchesFor(judged: Judged): Promise<Match[]> {
-    const { rule, location } = judged.finding;
+  async matchesFor(placed: PlacedFinding): Promise<Match[]> {
+    const { rule, location } = placed.finding;
     const { file, line, revision } = location;
-    const matches = this.annotationsFor(judged);
+    const matches = this.annotationsFor(placed);
     for (const comment of await this.commentsOf(revision, file)) {
       const directive = comment.directives?.find((candidate) => candidate.rule === rule);
       if (!directive || line < comment.from || line > comment.to) continue;

@@ -1,24 +1,11 @@
-import type { Finding, Skipped, SuppressedFinding, TargetPlan } from "../api/report.js";
-import type { Judged } from "../check/findings.js";
-import type { Config } from "../config/config.js";
-import type { Revisions } from "../git/comparison.js";
-import type { LintOptions } from "../run/options.js";
+import type { Finding, SuppressedFinding } from "../api/report.js";
+import type { PlacedFinding } from "../check/findings.js";
 import { auditBaseline, auditEntries, auditInline } from "./audit.js";
 import { openBaseline } from "./baseline.js";
 import { InlineSuppressions } from "./inline.js";
+import type { SuppressionInput } from "./input.js";
+import type { SuppressConfig, SuppressOptions } from "./options.js";
 import { expiryNotice, hasExpired, isInForce, type Match, type Suppressor } from "./suppressor.js";
-
-export interface SuppressionInput {
-  config: Config;
-  revisions: Revisions;
-  options: LintOptions;
-  /** One for each target that the run reached. */
-  plan: readonly TargetPlan[];
-  /** A suppression of a rule that could not check everything is not called unused. */
-  skipped?: readonly Skipped[];
-  /** A file's text, standard input included. Throws Pending for a file that is not loaded. */
-  text(side: "base" | "head", file: string): string;
-}
 
 export interface Sorted {
   findings: Finding[];
@@ -26,14 +13,14 @@ export interface Sorted {
   notices: string[];
 }
 
-async function entriesFor(finding: Finding, config: Config): Promise<Match[]> {
+async function entriesFor(finding: Finding, config: SuppressConfig): Promise<Match[]> {
   const covering = config.entries.filter((entry) => entry.covers(finding));
   if (covering.length === 0) return [];
   const isNew = !(await config.entriesAtBase()).some((entry) => isInForce(entry) && entry.covers(finding));
   return covering.map((suppressor) => ({ suppressor, isNew }));
 }
 
-function decide(finding: Finding, matches: Match[], { refuseNewSuppressions }: LintOptions, sorted: Sorted): void {
+function decide(finding: Finding, matches: Match[], { refuseNewSuppressions }: SuppressOptions, sorted: Sorted): void {
   for (const { suppressor } of matches) {
     if (hasExpired(suppressor)) sorted.notices.push(expiryNotice(suppressor, finding.rule));
   }
@@ -52,12 +39,12 @@ function decide(finding: Finding, matches: Match[], { refuseNewSuppressions }: L
 }
 
 /** Each finding comes with one target; equal ones are merged afterwards. */
-export async function suppress(judged: readonly Judged[], input: SuppressionInput): Promise<Sorted> {
+export async function suppress(placed: readonly PlacedFinding[], input: SuppressionInput): Promise<Sorted> {
   const sorted: Sorted = { findings: [], suppressed: [], notices: [] };
   const baseline = await openBaseline(input);
   const inline = new InlineSuppressions(input);
   const used = new Set<Suppressor>();
-  for (const one of judged) {
+  for (const one of placed) {
     const { finding } = one;
     const matches = [
       ...(await entriesFor(finding, input.config)),
@@ -68,7 +55,6 @@ export async function suppress(judged: readonly Judged[], input: SuppressionInpu
     decide(finding, matches, input.options, sorted);
   }
   const notices = [
-    ...input.config.notices,
     ...sorted.notices,
     ...(await auditEntries(used, input)),
     ...(await auditInline(inline, input)),

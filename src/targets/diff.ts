@@ -1,8 +1,9 @@
 import { append } from "../base/collections.js";
 import { equal } from "../base/json.js";
 import { demandAll } from "../base/pending.js";
-import { gapCovers, gapsOf, rendered, type Declaration, type Declared } from "../render/manifest-index.js";
-import type { Gap, Side, Unit } from "../render/unit.js";
+import type { Side } from "../base/side.js";
+import { gapCovers, gapsOf, rendered, type Declaration, type ManifestIndex } from "../render/manifest-index.js";
+import type { Gap, Unit } from "../render/unit.js";
 
 /** One identity, as each side declares it. At least one side is there. */
 export interface Delta {
@@ -16,14 +17,14 @@ export interface Diff {
   changedGaps: Gap[];
 }
 
-function declaredBy(declared: Declared, units: Unit[]): Map<string, Declaration[]> {
+function declaredBy(declared: ManifestIndex, units: Unit[]): Map<string, Declaration[]> {
   const all = new Map<string, Declaration[]>();
   for (const unit of units) for (const [key, same] of declared.of(unit)) for (const one of same) append(all, key, one);
   return all;
 }
 
 /** What differs between the sides, given the units that differ. Throws Pending. */
-export function diff(sides: Record<Side, Declared>, changed: Record<Side, Unit[]>): Diff {
+export function diff(sides: Record<Side, ManifestIndex>, changed: Record<Side, Unit[]>): Diff {
   rendered([...changed.base, ...changed.head]);
   const [before, after] = [declaredBy(sides.base, changed.base), declaredBy(sides.head, changed.head)];
   const gapsAt = (side: Side): Gap[] => changed[side].flatMap((unit) => gapsOf(unit, unit.output()));
@@ -40,7 +41,7 @@ export function diff(sides: Record<Side, Declared>, changed: Record<Side, Unit[]
     if (base && !head && unreadable(base)) return;
     // Helm deletes what leaves its templates, even for the same chart's crds/ folder.
     const leavesRelease =
-      base?.unit.type === "helm" && head?.unit.outsideRelease && head.unit.parent?.id === base.unit.parent?.id;
+      base?.unit.builder?.isRelease && head?.unit.outsideRelease && head.unit.parent?.id === base.unit.parent?.id;
     const gainsApplier = is.length > was.length && !head?.unit.overrides;
     if (leavesRelease) deltas.set(key, { base, head: undefined });
     else if (gainsApplier || !equal(base?.object, head?.object)) deltas.set(key, { base, head });

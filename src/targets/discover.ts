@@ -2,23 +2,22 @@ import { OwnRepository } from "../appliers/own-repository.js";
 import { compareText, getOrAdd } from "../base/collections.js";
 import { ancestorsOf } from "../base/paths.js";
 import { settle } from "../base/pending.js";
-import type { Config } from "../config/config.js";
+import { SIDES, type Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
-import type { Renderer, Revision } from "../render/context.js";
+import type { RenderContext, Rendering } from "../render/context.js";
 import { rendered, type Namespacing } from "../render/manifest-index.js";
-import { lineageOf, type Side, type Target, type Unit } from "../render/unit.js";
+import { lineageOf, type Target, type Unit } from "../render/unit.js";
 import { findEntries, type Entry } from "./entries.js";
 import { Expansion, foldersNamedBy } from "./expand.js";
+import type { TargetLayout } from "./options.js";
 import { withRenamesJoined } from "./overlap.js";
 
 export interface Discovery {
-  sides: Record<Side, Revision>;
+  sides: Record<Side, RenderContext>;
   targets: Target[];
   /** Files at head that look like manifests or builds, but that nothing applies. */
   idle: { file: string; inputs: readonly string[]; reason: string }[];
 }
-
-const SIDES = ["base", "head"] as const;
 
 /** False for workflows, lock files and other YAML or JSON, which make no target on their own. */
 function declaresAnything(unit: Unit): boolean {
@@ -48,16 +47,15 @@ function carryOver(targets: Target[], opened: Record<Side, Set<Unit>>): void {
 
 export async function discoverTargets(
   revisions: Revisions,
-  config: Config,
-  renderer: Renderer,
+  config: TargetLayout,
+  shared: Rendering,
   namespacing: (target: string) => Namespacing,
 ): Promise<Discovery> {
-  const revisionAt = (side: Side): Revision => ({ tree: revisions[side], renderer, kustomizations: new Map() });
-  const sides = { base: revisionAt("base"), head: revisionAt("head") };
+  const sides = { base: { ...shared, tree: revisions.base }, head: { ...shared, tree: revisions.head } };
   const entries = findEntries(sides, config, (target) => namespacing(target).fallback);
   const own = new OwnRepository(() => revisions.remoteUrls(), config.sources, [revisions.base, revisions.head]);
   const expand = (side: Side): Promise<Expansion> =>
-    new Expansion(entries[side], { revision: sides[side], own, hasCharts: entries.hasCharts, namespacing }).run();
+    new Expansion(entries[side], { render: sides[side], own, builders: entries.builders, namespacing }).run();
   const [base, head] = await Promise.all([expand("base"), expand("head")]);
   const expansions = { base, head };
   // An entry that held appliers may hold none at head because it broke.
@@ -90,7 +88,7 @@ export async function discoverTargets(
     Object.assign(targetNamed(name), { paths: [...paths], isCluster: true });
   for (const side of SIDES) {
     const expansion = expansions[side];
-    const add = (target: Target, unit: Unit): number => target[side].push(unit, ...expansion.releasesOf(unit));
+    const add = (target: Target, unit: Unit): number => target[side].push(unit, ...expansion.standInsFor(unit));
     for (const entry of entries[side]) {
       const isApplied = standsAlone(entry, side);
       if (!isApplied && !expansion.opened.has(entry.unit)) continue;

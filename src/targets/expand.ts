@@ -1,35 +1,22 @@
-import { applyApplicationSet } from "../appliers/argo/application-set.js";
-import { applyApplication, sourcesOf } from "../appliers/argo/application.js";
-import { applyHelmRelease, unrenderedReleases } from "../appliers/flux/helm-release.js";
-import { applyKustomization } from "../appliers/flux/kustomization.js";
+import type { ApplierKind, RepositoryView } from "../appliers/applier-kind.js";
+import { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 import type { OwnRepository } from "../appliers/own-repository.js";
-import { WAIT, type Applied, type Setting } from "../appliers/sync.js";
+import { WAIT, type Applied } from "../appliers/sync.js";
 import { append, getOrAdd, groupBy } from "../base/collections.js";
-import { getString } from "../base/json.js";
 import { ancestorsOf, fromRoot } from "../base/paths.js";
 import { settle } from "../base/pending.js";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../kube/apply/applier.js";
 import { keyOf, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
 import { isManifestPath } from "../manifest/file-names.js";
-import type { Revision } from "../render/context.js";
-import { Declared, rendered, type Namespacing } from "../render/manifest-index.js";
+import type { RenderContext } from "../render/context.js";
+import { ManifestIndex, rendered, type Namespacing } from "../render/manifest-index.js";
 import { mayHoldAny, type Unit } from "../render/unit.js";
 import type { Entry } from "./entries.js";
 
-const APPLIERS = new Map<GroupKind, (object: KubeObject, setting: Setting) => Applied | Applied[] | typeof WAIT>([
-  [FLUX_KUSTOMIZATION, applyKustomization],
-  [HELM_RELEASE, applyHelmRelease],
-  [APPLICATION, (object, setting) => applyApplication(object, setting)],
-  [APPLICATION_SET, applyApplicationSet],
-]);
-const APPLIER_KINDS = new Set(APPLIERS.keys());
-const NESTING_KINDS = new Set([FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET]);
-const RELEASE_KIND = new Set([HELM_RELEASE]);
+const KINDS = new Set(APPLIER_KINDS.map(({ kind }) => kind));
+const KINDS_WITH_PATHS = new Set(APPLIER_KINDS.flatMap((applier) => (applier.pathsNamedBy ? applier.kind : [])));
 
-export interface Surveyor {
-  revision: Revision;
+export interface ExpansionContext extends RepositoryView {
   own: OwnRepository;
-  hasCharts: boolean;
   namespacing(target: string): Namespacing;
 }
 
@@ -43,24 +30,21 @@ interface Found extends Placed {
 }
 
 /** The files of a unit that declare one of these kinds, as written. */
-function filesWith(kinds: ReadonlySet<GroupKind>, { inputs }: Unit, { tree, renderer }: Revision): string[] {
+function filesWith(kinds: ReadonlySet<GroupKind>, { inputs }: Unit, { tree, sources }: RenderContext): string[] {
   return inputs.filter(
-    (file) => isManifestPath(file) && renderer.sources.headers(tree, file)?.some(({ kind }) => kinds.has(kind)),
+    (file) => isManifestPath(file) && sources.headers(tree, file)?.some(({ kind }) => kinds.has(kind)),
   );
 }
 
 /** The folders that a unit's appliers name before any patch or template has touched them. */
-export function foldersNamedBy(unit: Unit, revision: Revision): string[] {
-  return filesWith(NESTING_KINDS, unit, revision)
-    .flatMap((file) => revision.renderer.sources.parse(revision.tree, file).objects)
-    .flatMap(({ object }) => {
-      if (kindOf(object) === FLUX_KUSTOMIZATION) return getString(object, "spec.path") ?? "";
-      return kindOf(object) === APPLICATION
-        ? sourcesOf(object).flatMap((source) => getString(source, "path") ?? [])
-        : [];
-    })
+export function foldersNamedBy(unit: Unit, render: RenderContext): string[] {
+  return filesWith(KINDS_WITH_PATHS, unit, render)
+    .flatMap((file) => render.sources.parse(render.tree, file).objects)
+    .flatMap(({ object }) => applierKindOf(kindOf(object))?.pathsNamedBy?.(object) ?? [])
     .flatMap((path) => fromRoot(path) ?? []);
 }
+
+const heldBy = (unit: Unit): ApplierKind[] => APPLIER_KINDS.filter(({ kind }) => mayHoldAny(unit, new Set([kind])));
 
 /** Follows the Flux and Argo CD objects of one revision, from its entries down. */
 export class Expansion {
@@ -77,18 +61,18 @@ export class Expansion {
 
   constructor(
     private readonly entries: Entry[],
-    private readonly surveyor: Surveyor,
+    private readonly context: ExpansionContext,
   ) {
     this.entriesByTarget = groupBy(entries, ({ home }) => home.name);
   }
 
   /** An entry that another one points at waits, since it may be applied with that one's patches and variables. */
   async run(): Promise<this> {
-    const { revision } = this.surveyor;
+    const { render } = this.context;
     let pending = this.entries.filter(({ unit }) => this.holdsAppliers(unit));
     const pointers = new Map<string, Entry[]>();
     for (const entry of pending)
-      for (const folder of foldersNamedBy(entry.unit, revision)) append(pointers, folder, entry);
+      for (const folder of foldersNamedBy(entry.unit, render)) append(pointers, folder, entry);
     while (pending.length > 0) {
       const waiting = new Set(pending);
       const isPointedAt = (entry: Entry): boolean =>
@@ -105,23 +89,19 @@ export class Expansion {
 
   /** Whether a unit must be rendered now, because the objects that it applies through others are part of the target. */
   private holdsAppliers(unit: Unit): boolean {
-    const { revision, hasCharts } = this.surveyor;
-    if (unit.type === "applier" || !mayHoldAny(unit, APPLIER_KINDS)) return false;
+    if (unit.type === "applier" || !mayHoldAny(unit, KINDS)) return false;
     if (unit.type === "file") return true;
+    const { tree } = this.context.render;
     const mentions = (pattern: RegExp): boolean =>
-      unit.inputs.some((file) => isManifestPath(file) && pattern.test(revision.tree.text(file) ?? ""));
-    if (!unit.kinds)
-      return mentions(/^kind: *["']?(Application(Set)?|HelmRelease)\b|kustomize\.toolkit\.fluxcd\.io\/v/m);
-    return (
-      mayHoldAny(unit, NESTING_KINDS) ||
-      revision.renderer.allowRemote ||
-      (hasCharts && mentions(/kind: *["']?GitRepository/))
-    );
+      unit.inputs.some((file) => isManifestPath(file) && pattern.test(tree.text(file) ?? ""));
+    if (!unit.kinds) return APPLIER_KINDS.some(({ inTemplate }) => mentions(inTemplate));
+    return heldBy(unit).some(({ deferral }) => !deferral?.mayWait(this.context, mentions));
   }
 
-  /** The stand-in for a build's HelmReleases, where they were not followed. */
-  releasesOf(unit: Unit): Unit[] {
-    return unit.kinds && mayHoldAny(unit, RELEASE_KIND) && !this.holdsAppliers(unit) ? [unrenderedReleases(unit)] : [];
+  /** What stands in for a build's appliers, where they were not followed. */
+  standInsFor(unit: Unit): Unit[] {
+    if (!unit.kinds || this.holdsAppliers(unit)) return [];
+    return heldBy(unit).flatMap(({ deferral }) => deferral?.standIn(unit) ?? []);
   }
 
   private async follow(start: Placed[]): Promise<void> {
@@ -130,8 +110,8 @@ export class Expansion {
       const canWait = fresh.length > 0;
       await settle(() => rendered(fresh.map(({ unit }) => unit)));
       for (const { unit } of fresh) this.opened.add(unit);
-      const clusters = new Map<string, Declared>();
-      const clusterOf = (target: string): Declared => getOrAdd(clusters, target, () => this.declaredIn(target));
+      const clusters = new Map<string, ManifestIndex>();
+      const clusterOf = (target: string): ManifestIndex => getOrAdd(clusters, target, () => this.declaredIn(target));
       const found = [...waiting, ...fresh.flatMap((placed) => this.appliersIn(placed, clusterOf(placed.target)))];
       const results = await Promise.all(
         found.map((item) => settle(() => this.apply(item, clusterOf(item.target), canWait))),
@@ -146,18 +126,18 @@ export class Expansion {
     }
   }
 
-  private declaredIn(target: string): Declared {
+  private declaredIn(target: string): ManifestIndex {
     const entries = (this.entriesByTarget.get(target) ?? []).filter(({ file }) => !this.claims.has(file));
-    return new Declared(
+    return new ManifestIndex(
       [...entries.map(({ unit }) => unit), ...(this.units.get(target) ?? [])],
-      this.surveyor.namespacing(target),
+      this.context.namespacing(target),
     );
   }
 
-  private appliersIn({ unit, target }: Placed, cluster: Declared): Found[] {
+  private appliersIn({ unit, target }: Placed, cluster: ManifestIndex): Found[] {
     return [...cluster.of(unit).values()].flatMap((same) => {
       const object = same.at(-1)?.object;
-      if (!object || !APPLIER_KINDS.has(kindOf(object)) || this.followed.has(`${target} ${keyOf(object)}`)) return [];
+      if (!object || !KINDS.has(kindOf(object)) || this.followed.has(`${target} ${keyOf(object)}`)) return [];
       this.followed.add(`${target} ${keyOf(object)}`);
       return { unit, target, object };
     });
@@ -165,16 +145,15 @@ export class Expansion {
 
   private apply(
     { object, unit }: Found,
-    cluster: Declared,
+    cluster: ManifestIndex,
     canWait: boolean,
   ): Applied | Applied[] | typeof WAIT | undefined {
-    const { revision, own } = this.surveyor;
-    const declaring = filesWith(new Set([kindOf(object)]), unit, revision);
+    const { render, own } = this.context;
+    const declaring = filesWith(new Set([kindOf(object)]), unit, render);
     const isNamed = (file: string): boolean =>
-      revision.renderer.sources.headers(revision.tree, file)?.some(({ name }) => name === object.metadata.name) ===
-      true;
+      render.sources.headers(render.tree, file)?.some(({ name }) => name === object.metadata.name) === true;
     const file = declaring.find(isNamed) ?? declaring[0] ?? unit.root;
-    return APPLIERS.get(kindOf(object))?.(object, { revision, own, cluster, declaredBy: unit, file, canWait });
+    return applierKindOf(kindOf(object))?.sync(object, { render, own, cluster, declaredBy: unit, file, canWait });
   }
 
   /** Returns the new units that hold appliers in their turn. */

@@ -1,8 +1,8 @@
 import { groupBy } from "../base/collections.js";
 import { ancestorsOf, isWithin, nameOf } from "../base/paths.js";
-import type { TargetConfig } from "../config/config.js";
+import type { Side } from "../base/side.js";
 import type { FileUnit } from "../render/plain/file-unit.js";
-import type { Side } from "../render/unit.js";
+import type { TargetConfig } from "./options.js";
 
 export const DEFAULT_TARGET = "default";
 

@@ -1,23 +1,24 @@
 import { getOrAdd } from "../base/collections.js";
+import type { Side } from "../base/side.js";
 import { isManifestPath } from "../manifest/file-names.js";
-import type { Revision } from "../render/context.js";
-import type { Side, Target } from "../render/unit.js";
+import type { RenderContext } from "../render/context.js";
+import type { Target } from "../render/unit.js";
 
-type Sides = Record<Side, Revision>;
+type Sides = Record<Side, RenderContext>;
 
 const identities = { base: new WeakMap<Target, Set<string>>(), head: new WeakMap<Target, Set<string>>() };
 
 /** The identities that a target's files write, and its charts. No rendering is needed to compare these. */
 function writtenIn(target: Target, side: Side, sides: Sides): Set<string> {
-  const { tree, renderer } = sides[side];
+  const { tree, sources } = sides[side];
   const known = identities[side].get(target);
   if (known) return known;
   const written = new Set<string>();
-  for (const { type, root, inputs } of target[side]) {
-    if (type === "helm") written.add(tree.files.get(root) ?? root);
-    if (type === "helm" || type === "applier") continue;
+  for (const { type, builder, root, inputs } of target[side]) {
+    if (builder?.isTemplated) written.add(tree.files.get(root) ?? root);
+    if (builder?.isTemplated || type === "applier") continue;
     for (const file of inputs.filter(isManifestPath)) {
-      for (const { kind, namespace = "", name } of renderer.sources.headers(tree, file) ?? [])
+      for (const { kind, namespace = "", name } of sources.headers(tree, file) ?? [])
         written.add(`${kind}/${namespace}/${name}`);
     }
   }

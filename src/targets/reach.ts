@@ -1,30 +1,31 @@
 import { STANDARD_INPUT } from "../api/report.js";
+import { UNKNOWN_APPLIER } from "../appliers/unknown.js";
 import { RunError } from "../base/errors.js";
 import { equal } from "../base/json.js";
 import { demandAll, settle } from "../base/pending.js";
 import { listOf } from "../base/prose.js";
-import { UNKNOWN_APPLIER } from "../kube/apply/applier.js";
+import type { Side } from "../base/side.js";
 import { refOf } from "../kube/object.js";
 import { parseObjects } from "../manifest/objects.js";
-import type { Declared } from "../render/manifest-index.js";
+import type { ManifestIndex } from "../render/manifest-index.js";
 import { withLargeFilesSplit } from "../render/plain/large-files.js";
-import { changedUnits, type Output, type Side, type Target, type Unit } from "../render/unit.js";
+import { changedUnits, type Output, type Target, type Unit } from "../render/unit.js";
 import { diff, type Diff } from "./diff.js";
 import { DEFAULT_TARGET } from "./names.js";
 import { areApart } from "./overlap.js";
-import type { Survey } from "./workspace.js";
+import type { Workspace } from "./workspace.js";
 
 /** A target that the run reaches, with its difference worked out. */
 export interface Reached {
   target: Target;
-  sides: Record<Side, Declared>;
+  sides: Record<Side, ManifestIndex>;
   changed: Record<Side, Unit[]>;
   diff: Diff;
 }
 
-async function compareSides(target: Target, survey: Survey): Promise<Reached> {
-  const units = survey.sources.shortcuts ? withLargeFilesSplit(target) : target;
-  const [sides, changed] = [survey.declared(units), changedUnits(units)];
+async function compareSides(target: Target, workspace: Workspace): Promise<Reached> {
+  const units = workspace.sources.shortcuts ? withLargeFilesSplit(target) : target;
+  const [sides, changed] = [workspace.indexesOf(units), changedUnits(units)];
   return { target, sides, changed, diff: await settle(() => diff(sides, changed)) };
 }
 
@@ -32,7 +33,7 @@ async function compareSides(target: Target, survey: Survey): Promise<Reached> {
  * With no applier and no cluster folder to tell, two builds may well feed one cluster. An object that leaves one
  * and appears in the other has then moved.
  */
-async function followMoves(reached: Reached[], survey: Survey): Promise<void> {
+async function followMoves(reached: Reached[], workspace: Workspace): Promise<void> {
   const removals = reached.flatMap((from) =>
     from.target.isCluster
       ? []
@@ -42,13 +43,13 @@ async function followMoves(reached: Reached[], survey: Survey): Promise<void> {
   );
   if (removals.length === 0) return;
   const known = new Set(reached.map(({ target }) => target));
-  const others = survey.targets.filter((target) => !known.has(target) && changedUnits(target).head.length > 0);
-  const all = [...reached, ...(await Promise.all(others.map((target) => compareSides(target, survey))))];
+  const others = workspace.targets.filter((target) => !known.has(target) && changedUnits(target).head.length > 0);
+  const all = [...reached, ...(await Promise.all(others.map((target) => compareSides(target, workspace))))];
   const gaining = all.filter(({ diff: { deltas } }) => [...deltas.values()].some(({ base }) => !base));
   for (const { from, key, base } of removals) {
     const to = gaining.find(({ target, diff: { deltas } }) => {
       const delta = deltas.get(key);
-      return delta && !delta.base && !areApart(from.target, target, survey.sides);
+      return delta && !delta.base && !areApart(from.target, target, workspace.sides);
     });
     const head = to?.diff.deltas.get(key)?.head;
     if (!to || !head) continue;
@@ -58,12 +59,13 @@ async function followMoves(reached: Reached[], survey: Survey): Promise<void> {
   }
 }
 
-export async function reachedByChange(survey: Survey, all: boolean): Promise<Reached[]> {
-  const targets = survey.selected.filter(
-    (target) => survey.reaches(target) || (all && target.head.some((unit) => survey.wants(unit))),
+async function reachedByChange(workspace: Workspace): Promise<Reached[]> {
+  const { all } = workspace.selection;
+  const targets = workspace.selected.filter(
+    (target) => workspace.reaches(target) || (all && target.head.some((unit) => workspace.wants(unit))),
   );
-  const reached = await Promise.all(targets.map((target) => compareSides(target, survey)));
-  await followMoves(reached, survey);
+  const reached = await Promise.all(targets.map((target) => compareSides(target, workspace)));
+  await followMoves(reached, workspace);
   return reached;
 }
 
@@ -74,7 +76,7 @@ function inputUnit(text: string): Unit {
   }
   const file = STANDARD_INPUT;
   const output: Output = {
-    objects,
+    objects: objects.map(({ object, at }) => ({ object, origin: { file, at } })),
     malformed: malformed.map((item) => ({ ...item, file })),
     failure: problem && { ...problem, file },
   };
@@ -91,22 +93,27 @@ function inputUnit(text: string): Unit {
 }
 
 /** Standard input is laid over the base of the target that declares most of its objects. It removes nothing. */
-export async function reachedByInput(survey: Survey, text: string, isNamed: boolean): Promise<Reached[]> {
+async function reachedByInput(workspace: Workspace, text: string): Promise<Reached[]> {
   const unit = inputUnit(text);
   const refs = unit.output().objects.map(({ object }) => refOf(object));
   const overlap = async (target: Target): Promise<number> => {
-    const { base } = survey.declared(target);
+    const { base } = workspace.indexesOf(target);
     await settle(() => demandAll(refs, (ref) => base.find(ref)));
     return refs.filter((ref) => base.find(ref).length > 0).length;
   };
-  const isObvious = isNamed || survey.selected.length === 1;
-  const scores = await Promise.all(survey.selected.map(async (target) => (isObvious ? 1 : overlap(target))));
-  const best = survey.selected.filter((_, index) => scores[index] === Math.max(1, ...scores));
+  const isObvious = workspace.selected.length === 1;
+  const scores = await Promise.all(workspace.selected.map(async (target) => (isObvious ? 1 : overlap(target))));
+  const best = workspace.selected.filter((_, index) => scores[index] === Math.max(1, ...scores));
   if (best.length > 1) {
     throw new RunError(
       `standard input could belong to ${listOf(best.map(({ name }) => name))}; say which with --target`,
     );
   }
   const [target = { name: DEFAULT_TARGET, paths: [], isCluster: false, base: [] }] = best;
-  return [await compareSides({ ...target, head: [...target.base, unit] }, survey)];
+  return [await compareSides({ ...target, head: [...target.base, unit] }, workspace)];
+}
+
+/** The targets that the change reaches, or the one that standard input belongs to. */
+export function reach(workspace: Workspace, input: string | undefined): Promise<Reached[]> {
+  return input === undefined ? reachedByChange(workspace) : reachedByInput(workspace, input);
 }

@@ -12,7 +12,7 @@ import { checkOut, pullRequest, runAction } from "./support.js";
 
 const live = join(writeFiles(temporaryFolder(), { live: POOL.live }), "live");
 
-function judged(headFiles, { inputs = { live }, from = undefined, api = undefined, baseFiles = POOL.base } = {}) {
+function placed(headFiles, { inputs = { live }, from = undefined, api = undefined, baseFiles = POOL.base } = {}) {
   const { origin, fork, head, merge } = pullRequest(baseFiles, headFiles);
   return runAction(checkOut(origin, merge), { payload: pullRequestEvent({ base: fork, head, from }), inputs, api });
 }
@@ -23,7 +23,7 @@ describe.concurrent("the Action", () => {
     const sarif = join(temporaryFolder(), "reports/lint.sarif");
     const files = { ...POOL.head, "old.yaml": null };
     const baseFiles = { ...POOL.base, "old.yaml": configMap("retired") };
-    const { status, stdout, summary, outputs } = await judged(files, {
+    const { status, stdout, summary, outputs } = await placed(files, {
       api,
       baseFiles,
       inputs: { live, "sarif-file": sarif },
@@ -41,14 +41,14 @@ describe.concurrent("the Action", () => {
 
   test("follows fail-on, and only warns when it may not comment", async ({ expect, onTestFinished }) => {
     const api = await commentsApi({ readOnly: true }, onTestFinished);
-    const { status, stdout } = await judged(POOL.head, { api, inputs: { live, "fail-on": "never" } });
+    const { status, stdout } = await placed(POOL.head, { api, inputs: { live, "fail-on": "never" } });
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^::warning .*pull-requests: write/m)]);
   });
 
   test("gives a fork the checks that need only Git, and says so", async ({ expect, onTestFinished }) => {
     const api = await commentsApi({ readOnly: true }, onTestFinished);
     const inputs = { kubeconfig: "", context: "prod", live: "taken-by-a-skipped-step.json" };
-    const { status, stdout, summary } = await judged(
+    const { status, stdout, summary } = await placed(
       { "pool.yaml": poolObjects({ minSize: 11 }) },
       { api, inputs, from: "other/fleet" },
     );
@@ -58,8 +58,8 @@ describe.concurrent("the Action", () => {
 
   test("does not let a change switch off its own check", async ({ expect }) => {
     const files = { ...POOL.head, ".lint-manifests.yaml": { rules: { "pool-size-bounds": "off" } } };
-    expect((await judged(files)).status).toBe(1);
-    expect((await judged(files, { inputs: { live, "config-from": "head" } })).status).toBe(0);
+    expect((await placed(files)).status).toBe(1);
+    expect((await placed(files, { inputs: { live, "config-from": "head" } })).status).toBe(0);
   });
 
   test("shows a suppression that the change adds, or refuses it", async ({ expect }) => {
@@ -69,18 +69,18 @@ describe.concurrent("the Action", () => {
       reason: "raised by hand",
     };
     const files = { ...POOL.head, ".lint-manifests.yaml": { acknowledge: [entry] } };
-    expect(await judged(files)).toMatchObject({
+    expect(await placed(files)).toMatchObject({
       status: 0,
       summary: expect.stringContaining("raised by hand"),
       outputs: { suppressed: "1" },
     });
-    expect((await judged(files, { inputs: { live, "refuse-new-suppressions": "true" } })).status).toBe(1);
+    expect((await placed(files, { inputs: { live, "refuse-new-suppressions": "true" } })).status).toBe(1);
   });
 
   test("keeps text from manifests as text", async ({ expect }) => {
     const name = "x\n::set-output name=errors::0\n##[error]\u001b[2J <img src=x> @example/team";
     const [pool, infrastructure] = poolObjects({ minSize: 11 });
-    const { stdout, summary } = await judged({ "pool.yaml": [pool, { ...infrastructure, metadata: { name } }] });
+    const { stdout, summary } = await placed({ "pool.yaml": [pool, { ...infrastructure, metadata: { name } }] });
     expect(stdout).toContain("set-output");
     expect(stdout).not.toMatch(/^\s*::set-output|##\[/m);
     expect(stdout).not.toContain("\u001b");
@@ -92,7 +92,7 @@ describe.concurrent("the Action", () => {
     [{ kubeconfig: "half-of-a-secret" }, "neither a file nor a kubeconfig"],
     [{ live: "missing.yaml" }, "does not exist"],
   ])("exits 2 on %j", async ([inputs, message], { expect }) => {
-    const { status, stdout, summary } = await judged(POOL.head, { inputs });
+    const { status, stdout, summary } = await placed(POOL.head, { inputs });
     expect([status, stdout, summary]).toEqual([
       2,
       expect.stringMatching(/^::error [^\n]*\n$/),
@@ -108,7 +108,7 @@ test.for([
   ["a path", (text) => join(writeFiles(temporaryFolder(), { text }), "text")],
 ])("reads a kubeconfig given as %s, masks its token, and writes it nowhere", async ([, given], { expect }) => {
   const { url, requests } = await faultyCluster();
-  const { stdout, temp } = await judged(POOL.head, { inputs: { kubeconfig: given(toYaml(kubeconfigFor(url))) } });
+  const { stdout, temp } = await placed(POOL.head, { inputs: { kubeconfig: given(toYaml(kubeconfigFor(url))) } });
   expect(requests[0].headers.authorization).toBe("Bearer test-token");
   expect(stdout.split("\n").filter((line) => line.includes("test-token"))).toEqual(["::add-mask::test-token"]);
   expect((await run("grep", ["-r", "test-token", temp])).status).toBe(1);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { updateComment } from "../../src/action/comment.js";
-import { assembleReport } from "../../src/run/summary.js";
+import { assembleReport } from "../../src/run/assemble-report.js";
 import { commentsApi, WORKFLOW_BOT } from "../support/github.js";
 
 const finding = (message) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { lint } from "../../src/run/lint.js";
-import { judgeEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
+import { lintEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";
 import { argoApplication, configMap, pool, poolChart } from "../support/samples.js";
@@ -66,7 +66,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Argo CD", () => {
     [[], "abandoned"],
   ])("removing an Application with finalizers %j leaves its objects %s", async (finalizers, verb) => {
     const files = { ...folder, "argo/app.yaml": argoApplication("app", { path: "app" }, {}, { finalizers }) };
-    expect(planIn(await judgeEdit(files, { "argo/app.yaml": null }))).toContain(`default ${verb} ConfigMap shop/a`);
+    expect(planIn(await lintEdit(files, { "argo/app.yaml": null }))).toContain(`default ${verb} ConfigMap shop/a`);
   });
 
   test("a Kustomize source takes the Application's edits", async () => {
@@ -101,10 +101,10 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Argo CD", () => {
         ],
       });
     const files = { ...poolChart("chart", 9), "env/prod.yaml": "floor: 0\n", "argo/app.yaml": application({}) };
-    expect(placesIn(await judgeEdit(files, { "env/prod.yaml": "floor: 2\n" }))).toEqual([
+    expect(placesIn(await lintEdit(files, { "env/prod.yaml": "floor: 2\n" }))).toEqual([
       "pool-size-bounds env/prod.yaml:1 [default]",
     ]);
-    const report = await judgeEdit(files, {
+    const report = await lintEdit(files, {
       "argo/app.yaml": application({ parameters: [{ name: "floor", value: "4" }] }),
     });
     expect(report.findings.find(({ rule }) => rule === "pool-size-bounds").location).toMatchObject({
@@ -130,7 +130,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Argo CD", () => {
   };
 
   test("a list generator makes a target of each destination", async () => {
-    const report = await judgeEdit(sites, { "sites/eu/pool.yaml": pool(3), "sites/us/pool.yaml": pool(3, 5) });
+    const report = await lintEdit(sites, { "sites/eu/pool.yaml": pool(3), "sites/us/pool.yaml": pool(3, 5) });
     expect(placesIn(report)).toEqual(["pool-size-bounds sites/eu/pool.yaml:8 [eu]"]);
   });
 
@@ -138,7 +138,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Argo CD", () => {
     [{}, "deleted"],
     [{ syncPolicy: { preserveResourcesOnDeletion: true } }, "abandoned"],
   ])("dropping an element under %j leaves its objects %s", async (spec, verb) => {
-    const report = await judgeEdit(
+    const report = await lintEdit(
       { ...sites, "argo/set.yaml": perCluster(["eu", "us"], spec) },
       { "argo/set.yaml": perCluster(["eu"], spec) },
     );
@@ -147,7 +147,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Argo CD", () => {
 
   test("live state could be the hub's or its one destination's, so the run asks", async () => {
     const files = { "sites/eu/pool.yaml": pool(0), "argo/set.yaml": perCluster(["eu"]) };
-    await expect(judgeEdit(files, { "sites/eu/pool.yaml": pool(3) }, { live: pool(0) })).rejects.toThrow("--target");
+    await expect(lintEdit(files, { "sites/eu/pool.yaml": pool(3) }, { live: pool(0) })).rejects.toThrow("--target");
   });
 
   test("an Application that two hubs declare applies to its destination once", async () => {
@@ -184,7 +184,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Argo CD", () => {
   });
 
   test("a generator that needs the cluster is unknown, and nothing is taken for deleted", async () => {
-    const report = await judgeEdit(sites, {
+    const report = await lintEdit(sites, {
       "argo/set.yaml": applicationSet([{ clusters: {} }], "app-{{name}}", "sites/{{name}}"),
     });
     expect(planIn(report)).toEqual(["default changed ApplicationSet argocd/set"]);

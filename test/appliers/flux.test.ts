@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { substitute } from "../../src/appliers/flux/substitute.js";
-import { judgeEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
+import { lintEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { configMap, fluxKustomization, nodeGroup, pool, poolChart } from "../support/samples.js";
 
@@ -39,7 +39,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
   });
 
   test("an object that moves between Kustomizations is not deleted", async () => {
-    const report = await judgeEdit(bootstrapped, {
+    const report = await lintEdit(bootstrapped, {
       "apps/a.yaml": null,
       "tools/c.yaml": [configMap("c"), configMap("a")],
     });
@@ -50,7 +50,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
     ["prune", {}, "deleted"],
     ["prune: false", { prune: false }, "abandoned"],
   ])("a removal follows head's %s", async (_, spec, verb) => {
-    const report = await judgeEdit(bootstrapped, {
+    const report = await lintEdit(bootstrapped, {
       "apps/a.yaml": null,
       "clusters/prod/apps.yaml": fluxKustomization("apps", "./apps", spec),
     });
@@ -63,7 +63,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
     [{ prune: false, deletionPolicy: "Delete" }, "deleted"],
   ])("removing a Kustomization with %j leaves its objects %s, although their files stay", async (spec, verb) => {
     const files = { ...bootstrapped, "clusters/prod/tools.yaml": fluxKustomization("tools", "./tools", spec) };
-    expect(planIn(await judgeEdit(files, { "clusters/prod/tools.yaml": null })).sort()).toEqual([
+    expect(planIn(await lintEdit(files, { "clusters/prod/tools.yaml": null })).sort()).toEqual([
       `prod ${verb} ConfigMap shop/c`,
       "prod deleted Kustomization flux-system/tools",
     ]);
@@ -78,7 +78,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
     ],
     ["a path", { "clusters/prod/apps.yaml": fluxKustomization("apps", "./typo") }, "clusters/prod/apps.yaml"],
   ])("breaking %s is one error, and deletes nothing", async (_, edits, file) => {
-    const report = await judgeEdit(bootstrapped, edits);
+    const report = await lintEdit(bootstrapped, edits);
     expect(report.findings.map(({ rule, location }) => [rule, location.file])).toEqual([["unreadable-manifest", file]]);
     expect(planIn(report).filter((line) => !line.includes(" changed "))).toEqual([]);
   });
@@ -116,7 +116,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
   });
 
   test("a variable from a ConfigMap that another Kustomization applies reaches only its own cluster", async () => {
-    const report = await judgeEdit(
+    const report = await lintEdit(
       { ...withVariables("eu", "1"), ...withVariables("us", "1") },
       withVariables("us", "6"),
     );
@@ -125,7 +125,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
 
   test("a default does not count while an unread source may set the variable", async () => {
     const files = { ...withVariables("eu", "1"), "settings/eu/vars.yaml": configMap("other") };
-    expect(placesIn(await judgeEdit(files, { "pools/pool.yaml": pool("${FLOOR:=6}") }))).toEqual([]);
+    expect(placesIn(await lintEdit(files, { "pools/pool.yaml": pool("${FLOOR:=6}") }))).toEqual([]);
   });
 
   test.each([
@@ -176,7 +176,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
       "live/old/app/kustomization.yaml": { resources: ["pool.yaml"] },
       "live/old/app/pool.yaml": pool(0),
     };
-    const report = await judgeEdit(files, { "live/old/app/pool.yaml": pool(5) });
+    const report = await lintEdit(files, { "live/old/app/pool.yaml": pool(5) });
     expect(report.findings).toEqual([]);
     expect(unreadIn(report)).toContain("no kustomization lists its applier");
   });
@@ -196,18 +196,18 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
   };
 
   test("a HelmRelease renders a local chart with valuesFrom, then its own values", async () => {
-    expect(placesIn(await judgeEdit(released, { "clusters/prod/sizes.yaml": sizes(4) }))).toEqual([
+    expect(placesIn(await lintEdit(released, { "clusters/prod/sizes.yaml": sizes(4) }))).toEqual([
       "pool-size-bounds clusters/prod/sizes.yaml:8 [prod]",
     ]);
     const overridden = { ...released, "clusters/prod/pool.yaml": helmRelease({ valuesFrom, values: { floor: 1 } }) };
-    expect(placesIn(await judgeEdit(overridden, { "clusters/prod/sizes.yaml": sizes(4) }))).toEqual([]);
+    expect(placesIn(await lintEdit(overridden, { "clusters/prod/sizes.yaml": sizes(4) }))).toEqual([]);
   });
 
   test.each([
     ["values in a Secret", { valuesFrom: [{ kind: "Secret", name: "sizes" }] }, "Secret sizes"],
     ["a post-renderer", { postRenderers: [{ kustomize: {} }] }, "post-renderers"],
   ])("a HelmRelease with %s is unknown, and nothing is taken for deleted", async (_, spec, reason) => {
-    const report = await judgeEdit(released, { "clusters/prod/pool.yaml": helmRelease(spec) });
+    const report = await lintEdit(released, { "clusters/prod/pool.yaml": helmRelease(spec) });
     expect(planIn(report)).toEqual(["prod changed HelmRelease flux-system/pool"]);
     expect(unreadIn(report)).toContain(reason);
   });
@@ -215,7 +215,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
   test("an edit to a remote release is counted, and does not hide a removal beside it", async () => {
     const release = (values) => helmRelease({ values }, "HelmRepository");
     const files = { ...bootstrapped, "tools/c.yaml": [configMap("c"), release({ a: 1 })] };
-    const report = await judgeEdit(files, { "tools/c.yaml": release({ a: 2 }) });
+    const report = await lintEdit(files, { "tools/c.yaml": release({ a: 2 }) });
     expect(planIn(report)).toContain("prod deleted ConfigMap shop/c");
     expect(unreadIn(report)).toContain("HelmRelease flux-system/pool");
   });
@@ -223,7 +223,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
   test("a rule reads an object from a build that the change does not touch", async () => {
     const [group, machines] = pool(0);
     const files = { ...bootstrapped, "apps/a.yaml": group, "tools/c.yaml": machines };
-    expect(placesIn(await judgeEdit(files, { "apps/a.yaml": nodeGroup(3) }))).toEqual([
+    expect(placesIn(await lintEdit(files, { "apps/a.yaml": nodeGroup(3) }))).toEqual([
       "pool-size-bounds apps/a.yaml:8 [prod]",
     ]);
   });

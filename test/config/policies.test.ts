@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { currentConfig } from "../../src/commands/current-config.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
 import { CONFIG, configMap, flagged, lintChange, namesOf } from "../support/flagged.js";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const policyOf = (fields) => ({
@@ -23,7 +23,7 @@ const object = (name, data = {}, metadata = {}, kind = "ConfigMap") => ({
 });
 
 async function run(fields, { base = [], head = [], ...rest }) {
-  const report = await judge({
+  const report = await lintStates({
     base: { "m.yaml": toYaml(base) },
     head: { "m.yaml": toYaml(head), ...filesOf(policyOf(fields)) },
     ...rest,

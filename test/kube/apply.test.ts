@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { UNKNOWN_APPLIER } from "../../src/kube/apply/applier.js";
+import { ARGO_BEHAVIOUR } from "../../src/appliers/argo/behaviour.js";
+import { FLUX_BEHAVIOUR } from "../../src/appliers/flux/behaviour.js";
+import { UNKNOWN_APPLIER } from "../../src/appliers/unknown.js";
 import { applyChange } from "../../src/kube/apply/apply.js";
 import { applyMode, ownersAt } from "../../src/kube/apply/managed-fields.js";
 import { LAST_APPLIED } from "../../src/kube/secret.js";
@@ -126,13 +128,13 @@ test("ownersAt follows keyed items, and stops at an atomic value", () => {
 });
 
 test.each([
-  [{ tool: "flux" }, sent({}), "server-side"],
-  [{ tool: "argocd" }, {}, "client-side"],
-  [{ tool: "argocd", serverSide: true }, sent({}), "server-side"],
+  [{ behaviour: FLUX_BEHAVIOUR }, sent({}), "server-side"],
+  [{ behaviour: ARGO_BEHAVIOUR }, {}, "client-side"],
+  [{ behaviour: ARGO_BEHAVIOUR, serverSide: true }, sent({}), "server-side"],
   [{}, sent({}), "client-side"],
   [{}, { managedFields: [flux()] }, "server-side"],
   [{}, { managedFields: [managedBy("helm", REPLICAS)] }, "client-side"],
   [{}, {}, undefined],
-])("applyMode of %j on %j", (settings, metadata, mode) => {
+])("applyMode, case %#", (settings, metadata, mode) => {
   expect(applyMode({ ...UNKNOWN_APPLIER, ...settings }, web({}, metadata))).toBe(mode);
 });

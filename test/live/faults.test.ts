@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { demandAll } from "../../src/base/pending.js";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 import { standIn } from "../support/stand-in.js";
 import { ask, configMap, faultyCluster, mapRef, namesIn } from "./support.js";
 
@@ -52,9 +52,9 @@ test("gives up on a server that does not answer", async () => {
 
 test("fails on a cluster that is down or refuses us, though nothing has changed", async () => {
   const { options, stop } = await faultyCluster(() => ({ status: 401 }));
-  await expect(judge(options)).rejects.toMatchObject(runError(/401/));
+  await expect(lintStates(options)).rejects.toMatchObject(runError(/401/));
   stop();
-  await expect(judge(options)).rejects.toMatchObject(runError(/cannot be reached/));
+  await expect(lintStates(options)).rejects.toMatchObject(runError(/cannot be reached/));
 });
 
 test("follows no redirect", async () => {

@@ -6,7 +6,7 @@ import { parseDocuments } from "../../src/manifest/documents.js";
 import { parseObjects } from "../../src/manifest/objects.js";
 import { scanHeaders } from "../../src/manifest/scan.js";
 import { fixtureFiles, fixtureText } from "../support/fixture-files.js";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 
 const SEED = 20261225;
 
@@ -80,10 +80,10 @@ test("reformatting, reordering, splitting or moving manifests never changes the 
     async (name, one, other, shortcuts, all) => {
       const [base, head] = [objectsUnder(`${name}/base`), objectsUnder(`${name}/head`)];
       const live = fixtureFiles.includes(`${name}/live.yaml`) ? fixtureText(`${name}/live.yaml`) : undefined;
-      const expected = essence(await judge({ base, head, live, all }));
+      const expected = essence(await lintStates({ base, head, live, all }));
       withFindings += Number(expected.length > 0);
       expect(
-        essence(await judge({ base: arranged(base, one), head: arranged(head, other), live, all, shortcuts })),
+        essence(await lintStates({ base: arranged(base, one), head: arranged(head, other), live, all, shortcuts })),
       ).toEqual(expected);
     },
   );

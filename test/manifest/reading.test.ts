@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { parseDocuments } from "../../src/manifest/documents.js";
 import { LIMITS } from "../../src/manifest/limits.js";
 import { toYaml } from "../support/files.js";
-import { judge } from "../support/lint-states.js";
-import { judgeEdit, placesIn, planIn, unreadIn } from "../support/outline.js";
+import { lintStates } from "../support/lint-states.js";
+import { lintEdit, placesIn, planIn, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { run } from "../support/repository.js";
 import { configMap, machinePool, nodeGroup, pool } from "../support/samples.js";
@@ -54,7 +54,7 @@ describe.concurrent("a file as people save it gives the clean file's finding", (
     ["an octal number", faulty.replace("minSize: 3", "minSize: 010"), 8],
     ["a SOPS envelope", `${faulty}sops:\n  mac: ENC[AES256_GCM,data:abc]\n`, 8],
   ])("%s", async (_, content, line) => {
-    const report = await judgeEdit(
+    const report = await lintEdit(
       { "machines.yaml": machinePool(), "group.yaml": nodeGroup(0) },
       { "group.yaml": content },
     );
@@ -83,7 +83,7 @@ describe.concurrent("a file that cannot be read", () => {
     ["deep nesting", `${header}data: ${"[".repeat(5000)}${"]".repeat(5000)}\n`, 5, "depth|nest"],
     ["its size", header + "#".repeat(LIMITS.fileBytes), 1, "larger than 64 MiB"],
   ])("for %s is an error, deletes nothing, and the run goes on", async (_, content, line, cause) => {
-    const report = await judgeEdit(
+    const report = await lintEdit(
       { "a.yaml": configMap("a"), "pool.yaml": pool(0) },
       { "a.yaml": content, "pool.yaml": pool(3) },
     );
@@ -99,7 +99,7 @@ describe.concurrent("a file that cannot be read", () => {
     ["a value", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ name }}\n"],
     ["a directive", "{% if enabled %}\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\n{% endif %}\n"],
   ])("is counted, not blamed, where it is a template with %s", async (_, content) => {
-    const report = await judge({ head: { "a.yaml": content } });
+    const report = await lintStates({ head: { "a.yaml": content } });
     expect([report.findings, unreadIn(report)]).toEqual([[], expect.stringContaining("template")]);
   });
 
@@ -109,19 +109,19 @@ describe.concurrent("a file that cannot be read", () => {
       "settings.json": "{ // kind\n",
       "cluster.yaml": "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\nmetadata: { name: a }\n",
     };
-    expect(await judge({ head })).toMatchObject({ findings: [], skipped: [], summary: { objectsChanged: 0 } });
+    expect(await lintStates({ head })).toMatchObject({ findings: [], skipped: [], summary: { objectsChanged: 0 } });
   });
 
   test("is left alone while the change leaves it alone", async () => {
     const files = { "broken.yaml": `${header} x: [`, "b.yaml": configMap("b") };
-    expect(placesIn(await judgeEdit(files, { "b.yaml": null }))).toEqual([]);
-    expect(placesIn(await judgeEdit(files, {}, { all: true }))).toHaveLength(1);
+    expect(placesIn(await lintEdit(files, { "b.yaml": null }))).toEqual([]);
+    expect(placesIn(await lintEdit(files, {}, { all: true }))).toHaveLength(1);
   });
 
   test("is never quoted if it holds a Secret", async () => {
     const content =
       "apiVersion: v1\nkind: Secret\nmetadata: { name: db }\nstringData:\n  dsn: correct-horse: battery\n";
-    const report = await judge({ head: { "db.yaml": content } });
+    const report = await lintStates({ head: { "db.yaml": content } });
     expect(placesIn(report)).toEqual(["unreadable-manifest db.yaml:5 [default]"]);
     expect(JSON.stringify(report)).not.toContain("correct-horse");
   });

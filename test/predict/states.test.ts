@@ -3,8 +3,8 @@ import { lazy } from "../../src/base/pending.js";
 import { lint } from "../../src/run/lint.js";
 import { smallCrd } from "../support/crds.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
-import { judge } from "../support/lint-states.js";
-import { judgeEdit, planIn } from "../support/outline.js";
+import { lintStates } from "../support/lint-states.js";
+import { lintEdit, planIn } from "../support/outline.js";
 import { configMap, pool } from "../support/samples.js";
 import { snapshotOf } from "../support/snapshot.js";
 
@@ -13,7 +13,7 @@ const ruleOf = (check) => ({ id: "probe", summary: "A rule for tests", kinds: "a
 /** What `read` sees from a check. */
 async function seenBy(read, states) {
   let seen;
-  await judge({ ...states, rules: [ruleOf((change, context) => (seen = read(context, change)))] });
+  await lintStates({ ...states, rules: [ruleOf((change, context) => (seen = read(context, change)))] });
   return seen;
 }
 
@@ -45,7 +45,7 @@ describe.concurrent("the four states", () => {
   test("an object that opts out of pruning stays", async () => {
     const kept = configMap("kept");
     kept.metadata.annotations = { "argocd.argoproj.io/sync-options": "Prune=false" };
-    expect(planIn(await judge({ base: [kept] }))).toEqual(["default abandoned ConfigMap shop/kept"]);
+    expect(planIn(await lintStates({ base: [kept] }))).toEqual(["default abandoned ConfigMap shop/kept"]);
   });
 
   test("identity leaves out the version, a default namespace and a cluster-scoped kind's namespace", async () => {
@@ -59,7 +59,7 @@ describe.concurrent("the four states", () => {
       base: [crd, widget("v1beta1", "stray"), configMap("a", {}, "")],
       head: [crd, widget("v1"), configMap("a", {}, "shop")],
     };
-    expect(planIn(await judge({ ...states, namespace: "shop" }))).toEqual(["default changed Widget w"]);
+    expect(planIn(await lintStates({ ...states, namespace: "shop" }))).toEqual(["default changed Widget w"]);
   });
 
   test("a rule never sees a Secret's value, but can tell that it changed", async () => {
@@ -90,7 +90,7 @@ describe.concurrent("running rules", () => {
       }
       context.report({ ...violation, message });
     };
-    const { findings } = await judge({ head: [configMap("a"), configMap("b")], rules: [ruleOf(check)] });
+    const { findings } = await lintStates({ head: [configMap("a"), configMap("b")], rules: [ruleOf(check)] });
     expect(findings.map(({ message }) => message)).toEqual(["answer 1", "answer 1"]);
   });
 
@@ -103,7 +103,7 @@ describe.concurrent("running rules", () => {
 
   test("a finding on a map lands on the key that changed, and says what it was", async () => {
     const rules = [ruleOf((_, context) => context.report({ ...violation, path: "data" }))];
-    const { findings } = await judgeEdit(
+    const { findings } = await lintEdit(
       { "a.yaml": configMap("a", { x: "a", z: "a" }) },
       { "a.yaml": configMap("a", { x: "a", z: "b" }) },
       { rules },

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
-import { judgeEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
+import { lintEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";
 import { configMap, nodeGroup, pool, poolChart } from "../support/samples.js";
@@ -20,13 +20,13 @@ const overlays = {
 
 describe.skipIf(lacks("kustomize", "helm")).concurrent("Kustomize", () => {
   test("a fault in a base prints once, for the overlays that do not override it", async () => {
-    const report = await judgeEdit(overlays, { "base/pool.yaml": pool(4) });
+    const report = await lintEdit(overlays, { "base/pool.yaml": pool(4) });
     expect(placesIn(report)).toEqual(["pool-size-bounds base/pool.yaml:8 [dev,stage]"]);
   });
 
   test("it prints once even where the overlays set their own namespaces", async () => {
     const files = { ...overlays, "dev/kustomization.yaml": { resources: ["../base"], namespace: "dev" } };
-    expect(placesIn(await judgeEdit(files, { "base/pool.yaml": pool(4) }))).toEqual([
+    expect(placesIn(await lintEdit(files, { "base/pool.yaml": pool(4) }))).toEqual([
       "pool-size-bounds base/pool.yaml:8 [dev,stage]",
     ]);
   });
@@ -34,7 +34,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Kustomize", () => {
   test("a fault in a patch lands on the patch, and renders only its overlay", async () => {
     const activities = new Set();
     const onProgress = (activity) => activities.add(activity);
-    const report = await judgeEdit(overlays, { "prod/floor.yaml": nodeGroup(4) }, { onProgress, cache: false });
+    const report = await lintEdit(overlays, { "prod/floor.yaml": nodeGroup(4) }, { onProgress, cache: false });
     expect(placesIn(report)).toEqual(["pool-size-bounds prod/floor.yaml:8 [prod]"]);
     expect([...activities]).toEqual(["rendering prod/kustomization.yaml", "checking"]);
   });
@@ -49,34 +49,34 @@ patches:
         value: ${value}
 `;
     const files = { ...overlays, "dev/kustomization.yaml": kustomization(1) };
-    const report = await judgeEdit(files, { "dev/kustomization.yaml": kustomization(7) });
+    const report = await lintEdit(files, { "dev/kustomization.yaml": kustomization(7) });
     expect(placesIn(report)).toEqual(["pool-size-bounds dev/kustomization.yaml:7 [dev]"]);
   });
 
   test("dropping a file from a list deletes its objects, although the file stays", async () => {
-    const report = await judgeEdit(overlays, { "base/kustomization.yaml": { resources: ["pool.yaml"] } });
+    const report = await lintEdit(overlays, { "base/kustomization.yaml": { resources: ["pool.yaml"] } });
     expect(planIn(report)).toEqual(["dev", "prod", "stage"].map((name) => `${name} deleted ConfigMap shop/extra`));
   });
 
   test("adding or removing a kustomization that only lists a folder's files changes no object", async () => {
     const plain = { "app/pool.yaml": pool(0), "other/a.yaml": configMap("a") };
     const wrapper = { "app/kustomization.yaml": { resources: ["pool.yaml"] } };
-    expect(planIn(await judgeEdit(plain, wrapper))).toEqual([]);
-    expect(planIn(await judgeEdit({ ...plain, ...wrapper }, { "app/kustomization.yaml": null }))).toEqual([]);
-    expect(planIn(await judgeEdit(plain, { ...wrapper, "app/pool.yaml": pool(1) }))).toEqual([
+    expect(planIn(await lintEdit(plain, wrapper))).toEqual([]);
+    expect(planIn(await lintEdit({ ...plain, ...wrapper }, { "app/kustomization.yaml": null }))).toEqual([]);
+    expect(planIn(await lintEdit(plain, { ...wrapper, "app/pool.yaml": pool(1) }))).toEqual([
       "app changed AWSManagedMachinePool shop/batch",
     ]);
   });
 
   test("a failed build does not quote a Secret's literals", async () => {
     const secretGenerator = [{ name: "db", literals: ["password=correct-horse", "battery-staple"] }];
-    const report = await judgeEdit({}, { "kustomization.yaml": { secretGenerator } });
+    const report = await lintEdit({}, { "kustomization.yaml": { secretGenerator } });
     expect(report.findings[0].message).toContain("not key=value");
     expect(JSON.stringify(report)).not.toMatch(/horse|staple/);
   });
 
   test("renaming an overlay changes nothing", async () => {
-    const report = await judgeEdit(overlays, {
+    const report = await lintEdit(overlays, {
       "dev/kustomization.yaml": null,
       "test/kustomization.yaml": { resources: ["../base"] },
     });
@@ -92,20 +92,20 @@ patches:
       "tools/own.yaml": configMap("own"),
     };
     const leaves = { "dev/kustomization.yaml": { resources: ["../base"] }, "dev/trial.yaml": null };
-    const toTools = await judgeEdit(files, { ...leaves, "tools/own.yaml": [configMap("own"), configMap("trial")] });
+    const toTools = await lintEdit(files, { ...leaves, "tools/own.yaml": [configMap("own"), configMap("trial")] });
     expect(planIn(toTools)).toEqual([]);
     const promoted = {
       "stage/kustomization.yaml": { resources: ["../base", "trial.yaml"] },
       "stage/trial.yaml": configMap("trial"),
     };
-    expect(planIn(await judgeEdit(files, { ...leaves, ...promoted }))).toEqual([
+    expect(planIn(await lintEdit(files, { ...leaves, ...promoted }))).toEqual([
       "dev deleted ConfigMap shop/trial",
       "stage created ConfigMap shop/trial",
     ]);
   });
 
   test("components and unlisted files are never judged on their own", async () => {
-    const report = await judgeEdit(overlays, {
+    const report = await lintEdit(overlays, {
       "parts/kustomization.yaml": {
         apiVersion: "kustomize.config.k8s.io/v1alpha1",
         kind: "Component",
@@ -130,7 +130,7 @@ patches:
   });
 
   test("a broken build is one error with the renderer's message, and deletes nothing", async () => {
-    const report = await judgeEdit(overlays, { "base/extra.yaml": null });
+    const report = await lintEdit(overlays, { "base/extra.yaml": null });
     expect(placesIn(report)).toEqual(["unreadable-manifest base/kustomization.yaml:3 [dev,prod,stage]"]);
     expect(report.findings[0].message).toMatch(/extra\.yaml.*no such file/);
     expect(report.findings[0].message).not.toContain(process.env.TMPDIR);
@@ -138,20 +138,20 @@ patches:
   });
 
   test("a resource that does not parse is blamed on its own line", async () => {
-    const report = await judgeEdit(overlays, {
+    const report = await lintEdit(overlays, {
       "base/extra.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n b: c\n",
     });
     expect(placesIn(report)).toEqual(["unreadable-manifest base/extra.yaml:5 [dev,prod,stage]"]);
   });
 
   test("an object that lost its apiVersion, which Kustomize passes on, is an error and no deletion", async () => {
-    const report = await judgeEdit(overlays, { "base/extra.yaml": `x${toYaml(configMap("extra"))}` });
+    const report = await lintEdit(overlays, { "base/extra.yaml": `x${toYaml(configMap("extra"))}` });
     expect(placesIn(report)).toEqual(["unreadable-manifest base/extra.yaml:1 [dev,prod,stage]"]);
     expect([report.findings[0].message, planIn(report)]).toEqual([expect.stringContaining("no apiVersion"), []]);
   });
 
   test("a repeated key, which kubectl accepts, fails the build", async () => {
-    const report = await judgeEdit(overlays, {
+    const report = await lintEdit(overlays, {
       "base/extra.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  name: b\n",
     });
     expect(report.findings.map(({ message }) => message)).toEqual([expect.stringContaining("already defined")]);
@@ -163,12 +163,12 @@ patches:
     ["hack/templates/site", []],
   ])("a new build that fails in %s", async (folder, expected) => {
     expect(
-      placesIn(await judgeEdit(overlays, { [`${folder}/kustomization.yaml`]: { resources: ["../nowhere"] } })),
+      placesIn(await lintEdit(overlays, { [`${folder}/kustomization.yaml`]: { resources: ["../nowhere"] } })),
     ).toEqual(expected);
   });
 
   test("a build that fails on both sides is counted, not blamed", async () => {
-    const report = await judgeEdit({ ...overlays, "base/extra.yaml": null }, { "prod/floor.yaml": nodeGroup(4) });
+    const report = await lintEdit({ ...overlays, "base/extra.yaml": null }, { "prod/floor.yaml": nodeGroup(4) });
     expect(report.findings).toEqual([]);
     expect(unreadIn(report)).toContain("does not build at base or at head");
   });
@@ -183,7 +183,7 @@ patches:
       "app/theirs.yaml": configMap("remote"),
       "app/ours.yaml": nodeGroup(1),
     };
-    const report = await judgeEdit(files, { "app/ours.yaml": nodeGroup(5) });
+    const report = await lintEdit(files, { "app/ours.yaml": nodeGroup(5) });
     expect(placesIn(report)).toEqual(["pool-size-bounds app/ours.yaml:8 [app]"]);
     expect(unreadIn(report)).toContain("--allow-remote");
   });
@@ -194,7 +194,7 @@ patches:
       replicas: [{ name: "theirs", count: 2 }],
       configMapGenerator: [{ name: "theirs", behavior: "merge", literals: ["a=b"] }],
     };
-    const report = await judgeEdit(
+    const report = await lintEdit(
       { "app/kustomization.yaml": kustomization, "app/pool.yaml": pool(0) },
       { "app/pool.yaml": pool(5) },
     );
@@ -207,12 +207,12 @@ patches:
       [`base/${name}/a.yaml`]: configMap(name),
     });
     const files = { ...baseOf("used"), ...baseOf("spare"), "prod/kustomization.yaml": { resources: ["../base/used"] } };
-    const report = await judgeEdit(files, { "base/spare/kustomization.yaml": null, "base/spare/a.yaml": null });
+    const report = await lintEdit(files, { "base/spare/kustomization.yaml": null, "base/spare/a.yaml": null });
     expect(planIn(report)).toEqual(["base/spare abandoned ConfigMap shop/spare"]);
   });
 
   test("objects that give way to a remote base are unknown, not deleted", async () => {
-    const report = await judgeEdit(overlays, {
+    const report = await lintEdit(overlays, {
       "dev/kustomization.yaml": { resources: ["http://127.0.0.1:1/base.yaml"] },
     });
     expect(planIn(report)).toEqual([]);
@@ -296,6 +296,6 @@ patches:
 });
 
 test.skipIf(lacks("kustomize"))("no temporary copy outlives a run", async () => {
-  await judgeEdit(overlays, { "base/extra.yaml": null });
+  await lintEdit(overlays, { "base/extra.yaml": null });
   expect(readdirSync(process.env.TMPDIR).filter((name) => name.startsWith("lint-manifests-"))).toEqual([]);
 });

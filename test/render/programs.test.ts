@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { eventually } from "../support/control-plane.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
-import { judgeEdit, placesIn, unreadIn } from "../support/outline.js";
+import { lintEdit, placesIn, unreadIn } from "../support/outline.js";
 import { findProgram, lacks } from "../support/programs.js";
 import { CLI, createRepository, run } from "../support/repository.js";
 import { argoApplication, machinePool, nodeGroup, pool, poolChart } from "../support/samples.js";
@@ -191,19 +191,19 @@ describe.skipIf(lacks("kustomize", "helm"))("a repository on loopback", () => {
     process.env.LINT_MANIFESTS_CACHE = temporaryFolder();
     const errors = (report) => report.findings.filter(({ severity }) => severity === "error").map(({ rule }) => rule);
     requests.length = 0;
-    const offline = await judgeEdit(files(0), files(3));
+    const offline = await lintEdit(files(0), files(3));
     expect([requests, errors(offline)]).toEqual([[], []]);
     expect(unreadIn(offline)).toContain("--allow-remote");
 
-    expect(errors(await judgeEdit(files(0), files(3), { allowRemote: true }))).toEqual(["pool-size-bounds"]);
+    expect(errors(await lintEdit(files(0), files(3), { allowRemote: true }))).toEqual(["pool-size-bounds"]);
     requests.length = 0;
-    expect(placesIn(await judgeEdit(files(0), files(4), { allowRemote: true }))).toHaveLength(1);
+    expect(placesIn(await lintEdit(files(0), files(4), { allowRemote: true }))).toHaveLength(1);
     expect(requests).toEqual([]);
   });
 
   test("a chart that cannot be fetched is counted, not blamed", async () => {
     const application = argoApplication("pool", { repoURL: url, chart: "absent", targetRevision: "0.1.0" });
-    const report = await judgeEdit({}, { "app.yaml": application }, { allowRemote: true });
+    const report = await lintEdit({}, { "app.yaml": application }, { allowRemote: true });
     expect([report.findings, unreadIn(report)]).toEqual([[], expect.stringContaining("could not be fetched")]);
   });
 });

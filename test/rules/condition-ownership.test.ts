@@ -14,7 +14,7 @@ import {
   resource,
   workload,
 } from "../support/fleet.js";
-import { findingsOf, judge } from "../support/lint-states.js";
+import { findingsOf, lintStates } from "../support/lint-states.js";
 import { managedBy } from "../support/managers.js";
 import { edit, verdicts } from "../support/verdicts.js";
 
@@ -77,7 +77,7 @@ describe("live managedFields", () => {
   ]);
 
   test("names the flag that a dump without managedFields needs", async () => {
-    const { skipped } = await judge(touched(plane));
+    const { skipped } = await lintStates(touched(plane));
     expect(skipped.find(({ rule }) => rule === "condition-ownership").reason).toContain("--show-managed-fields");
   });
 });

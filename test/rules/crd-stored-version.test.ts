@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { smallCrd } from "../support/crds.js";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 /** The first version is the storage version. One that ends in `!` is not served. */
@@ -63,13 +63,13 @@ test.each([
     "drops v1",
   ],
 ])("%s", async (_, states, words = undefined) => {
-  const findings = (await judge(states)).findings.filter(({ rule }) => /^(crd-stored-version|schema)$/.test(rule));
+  const findings = (await lintStates(states)).findings.filter(({ rule }) => /^(crd-stored-version|schema)$/.test(rule));
   expect(findings).toMatchObject(
     words ? [{ rule: "crd-stored-version", severity: "error", message: expect.stringContaining(words) }] : [],
   );
 });
 
 test("a dropped version that may once have been stored is counted", async () => {
-  const { skipped } = await judge({ base: [BOTH], head: [ONLY_NEW] });
+  const { skipped } = await lintStates({ base: [BOTH], head: [ONLY_NEW] });
   expect(skipped.filter(({ rule }) => rule === "crd-stored-version")).toHaveLength(1);
 });

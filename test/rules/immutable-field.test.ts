@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { withValue } from "../../src/base/with-value.js";
 import { smallCrd } from "../support/crds.js";
-import { findingsOf, judge } from "../support/lint-states.js";
+import { findingsOf, lintStates } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const RULE = "immutable-field";
@@ -131,7 +131,7 @@ describe("from Git alone", () => {
     const [base, head] = ["hunter2", "hunter3"].map((key) => [
       object("v1 Secret", { immutable: true, stringData: { key } }),
     ]);
-    const report = await judge({ base, head });
+    const report = await lintStates({ base, head });
     expect(report.findings).toMatchObject([{ rule: RULE, path: "stringData.key", evidence: [{}, {}] }]);
     expect(JSON.stringify(report)).not.toMatch(/hunter|"value"/);
   });

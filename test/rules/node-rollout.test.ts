@@ -18,7 +18,7 @@ import {
   topology,
   workload,
 } from "../support/fleet.js";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { edit, verdicts } from "../support/verdicts.js";
 
@@ -236,7 +236,7 @@ describe("Karpenter", () => {
   ]);
 
   test("the plan counts each node once when a pool and its class both drift", async () => {
-    const { plan } = await judge(
+    const { plan } = await lintStates(
       edit([pool, nodeClass], [patched(pool, TAINT), patched(nodeClass, KUBELET)], [], nodes),
     );
     expect(plan[0].replacements).toMatchObject([{ object: { name: "general" }, nodes: 2 }]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 import { autoscaler, budget, deployment, object, ownedBy, podOf, workload } from "../support/shop.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { verdictTable } from "../support/verdict-table.js";
@@ -91,7 +91,7 @@ describe("no eviction", () => {
   ]);
 
   test("unresolved replicas are counted as skipped", async () => {
-    const { findings, skipped } = await judge({ base: [one, web(2)], head: [one, web("${REPLICAS}")] });
+    const { findings, skipped } = await lintStates({ base: [one, web(2)], head: [one, web("${REPLICAS}")] });
     expect(findings.filter(({ rule }) => rule === "pdb-blocks-drain")).toEqual([]);
     expect(skipped.filter(({ rule }) => rule === "pdb-blocks-drain")).toHaveLength(1);
   });

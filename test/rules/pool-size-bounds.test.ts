@@ -16,7 +16,7 @@ import {
   topology,
   workload,
 } from "../support/fleet.js";
-import { findingsOf, judge } from "../support/lint-states.js";
+import { findingsOf, lintStates } from "../support/lint-states.js";
 import { pool as samplePool } from "../support/samples.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { edit, verdicts } from "../support/verdicts.js";
@@ -332,7 +332,7 @@ describe("the community provider and eksctl", () => {
 
 test("says so when a pool's MachinePool may not be read", async () => {
   const live = snapshotOf([eks(0, 5)], { forbidden: ["MachinePool.cluster.x-k8s.io"] });
-  const { skipped } = await judge(edit(eks(0, 5), eks(2, 5), [], live));
+  const { skipped } = await lintStates(edit(eks(0, 5), eks(2, 5), [], live));
   expect(skipped).toContainEqual(expect.objectContaining({ rule: "pool-size-bounds" }));
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { smallCrd } from "../support/crds.js";
-import { judge } from "../support/lint-states.js";
+import { lintStates } from "../support/lint-states.js";
 import {
   claim,
   clusterWide,
@@ -328,7 +328,7 @@ test.each([[data], [namespace()]])("the remedy's acknowledge entry lets the dele
   const { findings } = await verdictsOf("prune-cascade", { base: [given] });
   const entry = findings[0].remedy.slice(findings[0].remedy.indexOf("\nacknowledge:") + 1);
   const configuration = `version: 1\n${entry.replace("<why this is deliberate>", "moved to the new cluster")}\n`;
-  const report = await judge({ base: [given], head: { ".lint-manifests.yaml": configuration } });
+  const report = await lintStates({ base: [given], head: { ".lint-manifests.yaml": configuration } });
   expect(report.findings).toEqual([]);
   expect(report.suppressed).toMatchObject([{ rule: "prune-cascade", suppression: { by: "acknowledge" } }]);
 });

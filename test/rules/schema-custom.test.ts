@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findingsOf, judge } from "../support/lint-states.js";
+import { findingsOf, lintStates } from "../support/lint-states.js";
 import { widget, WIDGET_SPECS, widgetCrd } from "../support/rule-crd.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { edited } from "../support/valid-objects.js";
@@ -60,7 +60,7 @@ describe("a CRD in the repository", () => {
 
   test("has a rule that cannot be evaluated counted", async () => {
     const newer = widgetCrd((spec) => spec["x-kubernetes-validations"].push({ rule: "self.size.isPrime()" }));
-    const { findings, skipped } = await judge({
+    const { findings, skipped } = await lintStates({
       base: [newer],
       head: [newer, widget({ size: "${SIZE}", "max-size": 1 })],
     });

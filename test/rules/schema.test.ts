@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findingsOf, judge } from "../support/lint-states.js";
+import { findingsOf, lintStates } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { HARMLESS, MISTAKES } from "../support/typical-edits.js";
 import { edited, VALID_KINDS, validObject } from "../support/valid-objects.js";
@@ -10,7 +10,7 @@ const said = async (states) =>
   (await findingsOf("schema", states)).map((f) => `${f.severity}: ${f.message}; ${f.remedy}`);
 const one = (severity, words) => [expect.stringMatching(new RegExp(`^${severity}: .*${words}`))];
 const skips = async (states) =>
-  (await judge(states)).skipped.filter(({ rule }) => rule === "schema").map((s) => s.reason);
+  (await lintStates(states)).skipped.filter(({ rule }) => rule === "schema").map((s) => s.reason);
 
 describe("with no cluster", () => {
   const filesOf = (rows) =>

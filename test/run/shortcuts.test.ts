@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, toYaml } from "../support/files.js";
-import { judgeEdit, placesIn, planIn } from "../support/outline.js";
+import { lintEdit, placesIn, planIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";
 import { configMap, fluxKustomization, machinePool, nodeGroup, pool } from "../support/samples.js";
@@ -13,9 +13,9 @@ const many = (size) => Array.from({ length: size }, (_, index) => configMap(`map
 /** The report with shortcuts, once it is shown to be the report without them. */
 async function eitherWay(files, edits, options = {}) {
   const [quick, thorough] = await Promise.all(
-    [true, false].map((shortcuts) => judgeEdit(files, edits, { ...options, shortcuts })),
+    [true, false].map((shortcuts) => lintEdit(files, edits, { ...options, shortcuts })),
   );
-  expect([quick.findings, quick.plan]).toEqual([thorough.findings, thorough.plan]);
+  expect([quick.findings, quick.plan, quick.skipped]).toEqual([thorough.findings, thorough.plan, thorough.skipped]);
   return quick;
 }
 

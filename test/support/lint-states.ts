@@ -9,7 +9,7 @@ const asFiles = (state) => (Array.isArray(state) || typeof state === "string" ? 
  * Runs the whole linter on two folders. `base` and `head` are lists of objects, YAML text, or `{ path: content }`.
  * `live` is a dump, as a list of objects or as text.
  */
-export async function judge({ base = [], head = [], live = undefined, ...options }) {
+export async function lintStates({ base = [], head = [], live = undefined, ...options }) {
   const root = temporaryFolder();
   writeFiles(join(root, "base"), asFiles(base));
   writeFiles(join(root, "head"), asFiles(head));
@@ -25,5 +25,5 @@ export async function judge({ base = [], head = [], live = undefined, ...options
 }
 
 export async function findingsOf(rule, states) {
-  return (await judge(states)).findings.filter((finding) => finding.rule === rule);
+  return (await lintStates(states)).findings.filter((finding) => finding.rule === rule);
 }

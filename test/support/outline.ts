@@ -1,5 +1,5 @@
 import { defineRule } from "../../src/api/rule.js";
-import { judge } from "./lint-states.js";
+import { lintStates } from "./lint-states.js";
 
 const ENGINE_RULES = ["pool-size-bounds", "unreadable-manifest"];
 
@@ -26,8 +26,8 @@ export const unreadIn = ({ skipped }) =>
     .join("\n");
 
 /** Judges `files` against the same files with `edits`, where null deletes. */
-export const judgeEdit = (files, edits, options = {}) =>
-  judge({ base: files, head: { ...files, ...edits }, ...options });
+export const lintEdit = (files, edits, options = {}) =>
+  lintStates({ base: files, head: { ...files, ...edits }, ...options });
 
 /** Everything that `files` render to, by `Kind name`, with its applier and target. */
 export async function renderAll(files, options = {}) {
@@ -36,6 +36,6 @@ export async function renderAll(files, options = {}) {
     seen[`${object.kind} ${object.metadata.name}`] = { object, applier, target };
   };
   const rules = [defineRule({ id: "witness", summary: "Records what it is shown", kinds: "all", check })];
-  const report = await judge({ base: files, head: files, all: true, rules, ...options });
+  const report = await lintStates({ base: files, head: files, all: true, rules, ...options });
   return { seen, report };
 }

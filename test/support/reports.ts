@@ -1,4 +1,4 @@
-import { assembleReport } from "../../src/run/summary.js";
+import { assembleReport } from "../../src/run/assemble-report.js";
 
 export const POOL = {
   apiVersion: "infrastructure.cluster.x-k8s.io/v1beta2",

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
-import { judgeEdit, placesIn, planIn, unreadIn } from "../support/outline.js";
+import { lintEdit, placesIn, planIn, unreadIn } from "../support/outline.js";
 import { createRepository } from "../support/repository.js";
 import { configMap, machinePool, nodeGroup, pool } from "../support/samples.js";
 
@@ -13,18 +13,18 @@ describe.concurrent("plain files", () => {
     ["sites", "sites/a"],
   ])("equal names under %s stay apart", async (parent, target) => {
     const edits = { [`${parent}/a/pool.yaml`]: pool(3), [`${parent}/b/pool.yaml`]: pool(3, 5) };
-    expect(placesIn(await judgeEdit(twoClusters(parent), edits))).toEqual([
+    expect(placesIn(await lintEdit(twoClusters(parent), edits))).toEqual([
       `pool-size-bounds ${parent}/a/pool.yaml:8 [${target}]`,
     ]);
   });
 
   test("a repeat on base alone still splits, so that the removal shows", async () => {
     const files = { "dev/a.yaml": configMap("a"), "prod/a.yaml": configMap("a") };
-    expect(planIn(await judgeEdit(files, { "prod/a.yaml": null }))).toEqual(["prod deleted ConfigMap shop/a"]);
+    expect(planIn(await lintEdit(files, { "prod/a.yaml": null }))).toEqual(["prod deleted ConfigMap shop/a"]);
   });
 
   test("a move between folders is nothing, and between clusters a deletion", async () => {
-    const move = (from, to) => judgeEdit({ [from]: configMap("a") }, { [from]: null, [to]: configMap("a") });
+    const move = (from, to) => lintEdit({ [from]: configMap("a") }, { [from]: null, [to]: configMap("a") });
     expect(planIn(await move("one/a.yaml", "two/a.yaml"))).toEqual([]);
     expect(planIn(await move("clusters/x/a.yaml", "clusters/y/a.yaml"))).toEqual([
       "x deleted ConfigMap shop/a",
@@ -42,7 +42,7 @@ describe.concurrent("plain files", () => {
         targets: { europe: { paths: ["shared", "eu"] }, america: { paths: ["shared", "us"] } },
       },
     };
-    expect(placesIn(await judgeEdit(files, { "shared/group.yaml": nodeGroup(3) }))).toEqual([
+    expect(placesIn(await lintEdit(files, { "shared/group.yaml": nodeGroup(3) }))).toEqual([
       "pool-size-bounds shared/group.yaml:8 [europe]",
     ]);
   });
@@ -53,21 +53,21 @@ describe.concurrent("live state and several clusters", () => {
   const edits = { "clusters/a/pool.yaml": pool(3) };
 
   test("asks for --target, even where the change reaches only one", async () => {
-    await expect(judgeEdit(files, edits, { live: pool(0, 4) })).rejects.toThrow(
+    await expect(lintEdit(files, edits, { live: pool(0, 4) })).rejects.toThrow(
       /any of a and b; say which with --target/,
     );
   });
 
   test("goes to the target that is named", async () => {
-    expect(placesIn(await judgeEdit(files, edits, { live: pool(0, 4), target: "clusters/a" }))).toEqual([]);
-    expect(placesIn(await judgeEdit(files, edits, { live: pool(0, 2), target: "a" }))).toHaveLength(1);
-    await expect(judgeEdit(files, edits, { target: "c" })).rejects.toThrow("the choices are a and b");
+    expect(placesIn(await lintEdit(files, edits, { live: pool(0, 4), target: "clusters/a" }))).toEqual([]);
+    expect(placesIn(await lintEdit(files, edits, { live: pool(0, 2), target: "a" }))).toHaveLength(1);
+    await expect(lintEdit(files, edits, { target: "c" })).rejects.toThrow("the choices are a and b");
   });
 
   test("a snapshot that records its target is used for that one alone", async () => {
     const { snapshotOf } = await import("../support/snapshot.js");
     const live = JSON.stringify({ ...JSON.parse(snapshotOf(pool(0, 4))), target: "b" });
-    const report = await judgeEdit(files, edits, { live });
+    const report = await lintEdit(files, edits, { live });
     expect(placesIn(report)).toEqual(["pool-size-bounds clusters/a/pool.yaml:8 [a]"]);
     expect(unreadIn(report)).toContain("target a was judged from Git alone");
   });

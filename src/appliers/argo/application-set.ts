@@ -12,13 +12,16 @@ import {
   type JsonObject,
 } from "../../base/json.js";
 import { ancestorsOf, nameOf, parentOf } from "../../base/paths.js";
+import { APPLICATION_SET } from "../../kube/gitops/kinds.js";
 import { matches, parseSelector } from "../../kube/labels/selector.js";
 import type { KubeObject } from "../../kube/object.js";
 import { holdsUnresolved } from "../../kube/unresolved.js";
+import type { ApplierKind } from "../applier-kind.js";
 import { isPinned } from "../own-repository.js";
-import { Application, type Applied, type Setting } from "../sync.js";
+import { Sync, type Applied, type SyncContext } from "../sync.js";
 import { applyApplication } from "./application.js";
-import { applierOf } from "./settings.js";
+import { ARGO_BEHAVIOUR } from "./behaviour.js";
+import { applierOf, deletesWhatItManages } from "./settings.js";
 import { fillTemplate, normalise } from "./template.js";
 
 const MAX_APPLICATIONS = 10_000;
@@ -30,7 +33,7 @@ interface Generated {
 }
 
 /** Undefined where the generator needs something that Git does not hold. */
-type Generator = (spec: JsonObject, setting: Setting, isGo: boolean) => Generated[] | undefined;
+type Generator = (spec: JsonObject, context: SyncContext, isGo: boolean) => Generated[] | undefined;
 
 function deepMerge(under: Json | undefined, over: Json | undefined): Json | undefined {
   if (!isObject(under) || !isObject(over)) return over ?? under;
@@ -57,7 +60,7 @@ function pathParameters(spec: JsonObject, folder: string, isGo: boolean, file?: 
   return isGo ? { [prefix]: { path } } : { [prefix]: { path }, [`${prefix}.path`]: folder };
 }
 
-const git: Generator = (spec, { revision: { tree, renderer }, own }, isGo) => {
+const git: Generator = (spec, { render: { tree, sources }, own }, isGo) => {
   if (isPinned(getString(spec, "revision")) || holdsUnresolved([spec.directories ?? null, spec.files ?? null]))
     return undefined;
   const select = (field: string, candidates: string[], bash: boolean): string[] => {
@@ -85,11 +88,11 @@ const git: Generator = (spec, { revision: { tree, renderer }, own }, isGo) => {
     })
   )
     return undefined;
-  if (listed.some((file) => renderer.sources.documents(tree, file).problem)) return undefined;
+  if (listed.some((file) => sources.documents(tree, file).problem)) return undefined;
   return [
     ...folders.map((folder) => ({ parameters: pathParameters(spec, folder, isGo), files: [] })),
     ...listed.flatMap((file) =>
-      (renderer.sources.documents(tree, file).values ?? [])
+      (sources.documents(tree, file).values ?? [])
         .slice(0, 1)
         .flat()
         .map((content) => ({
@@ -105,16 +108,16 @@ const git: Generator = (spec, { revision: { tree, renderer }, own }, isGo) => {
 const list: Generator = (spec) =>
   spec.elementsYaml ? undefined : getObjects(spec, "elements").map((parameters) => ({ parameters, files: [] }));
 
-const matrix: Generator = (spec, setting, isGo) => {
+const matrix: Generator = (spec, context, isGo) => {
   const [first, second] = getObjects(spec, "generators");
-  const rows = generate(first, setting, isGo)?.map((left) =>
-    generate(fillTemplate(second, left.parameters, isGo), setting, isGo)?.map((right) => combine(right, left)),
+  const rows = generate(first, context, isGo)?.map((left) =>
+    generate(fillTemplate(second, left.parameters, isGo), context, isGo)?.map((right) => combine(right, left)),
   );
   return rows?.every((row) => row !== undefined) ? rows.flat() : undefined;
 };
 
-const merge: Generator = (spec, setting, isGo) => {
-  const [base, ...overrides] = getObjects(spec, "generators").map((generator) => generate(generator, setting, isGo));
+const merge: Generator = (spec, context, isGo) => {
+  const [base, ...overrides] = getObjects(spec, "generators").map((generator) => generate(generator, context, isGo));
   if (!overrides.every((generated) => generated !== undefined)) return undefined;
   const keysOf = ({ parameters }: Generated): Json[] =>
     getStrings(spec, "mergeKeys").map((key) => get(parameters, [key]) ?? get(parameters, key) ?? null);
@@ -128,12 +131,12 @@ const merge: Generator = (spec, setting, isGo) => {
 
 const GENERATORS = Object.entries({ list, git, matrix, merge });
 
-function generate(generator: Json | undefined, setting: Setting, isGo: boolean): Generated[] | undefined {
+function generate(generator: Json | undefined, context: SyncContext, isGo: boolean): Generated[] | undefined {
   const selector = parseSelector(get(generator, "selector"));
   for (const [name, run] of GENERATORS) {
     const spec = getObject(generator, name);
     if (!spec) continue;
-    const generated = run(spec, setting, isGo);
+    const generated = run(spec, context, isGo);
     if (!generated || generated.length > MAX_APPLICATIONS) return undefined;
     const flat = ({ parameters }: Generated): JsonObject =>
       Object.fromEntries(
@@ -146,14 +149,14 @@ function generate(generator: Json | undefined, setting: Setting, isGo: boolean):
   return undefined;
 }
 
-export function applyApplicationSet(set: KubeObject, setting: Setting): Applied[] {
+function applyApplicationSet(set: KubeObject, context: SyncContext): Applied[] {
   const isGo = get(set, "spec.goTemplate") === true;
   const template = getObject(set, "spec.template") ?? {};
-  const whole = new Application(set, applierOf(template, set), setting, {});
+  const whole = new Sync(set, applierOf(template, set), context, {});
   if (get(set, "spec.templatePatch")) return [whole.unknown("its templatePatch is not evaluated")];
   const applied: Applied[] = [];
   for (const generator of getObjects(set, "spec.generators")) {
-    const generated = generate(generator, setting, isGo);
+    const generated = generate(generator, context, isGo);
     if (!generated)
       whole.leavesUnknown(
         `its ${Object.keys(generator).find((key) => key !== "selector") ?? ""} generator needs more than this repository`,
@@ -165,8 +168,19 @@ export function applyApplicationSet(set: KubeObject, setting: Setting): Applied[
       const filled = fillTemplate(deepMerge(template, own), parameters, isGo) as JsonObject;
       const metadata = { name: getString(filled, "metadata.name") ?? "", namespace: set.metadata.namespace };
       const application = { apiVersion: set.apiVersion, kind: "Application", metadata, spec: filled.spec };
-      applied.push(applyApplication(application, { ...setting, declaredBy: whole.unit }, { set, files }));
+      applied.push(applyApplication(application, { ...context, declaredBy: whole.unit }, { set, files }));
     }
   }
   return [whole.applies([]), ...applied];
 }
+
+export const argoApplicationSet: ApplierKind = {
+  kind: APPLICATION_SET,
+  behaviour: ARGO_BEHAVIOUR,
+  inTemplate: /^kind: *["']?ApplicationSet\b/m,
+  sync: applyApplicationSet,
+  deletesWhatItManages,
+  // Each Application that it generates has its own.
+  destinationOf: () => undefined,
+  inventoryOf: () => undefined,
+};

@@ -1,8 +1,8 @@
 import picomatch from "picomatch";
 import { get, getList, getObject, getObjects, getString, getStrings, type JsonObject } from "../../base/json.js";
 import { beneath, childOf, fromRoot, resolveInside } from "../../base/paths.js";
-import { argoDestinationOf } from "../../kube/destination.js";
-import type { KubeObject } from "../../kube/object.js";
+import { APPLICATION } from "../../kube/gitops/kinds.js";
+import { groupKind, type KubeObject, type Ref } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { CHART_FILE, isManifestPath } from "../../manifest/file-names.js";
 import { helmUnit, type Release, type Values } from "../../render/helm/release.js";
@@ -10,25 +10,27 @@ import { readKustomization } from "../../render/kustomize/kustomization.js";
 import { editedUnit } from "../../render/kustomize/unit.js";
 import { FileUnit } from "../../render/plain/file-unit.js";
 import type { Placement, Unit } from "../../render/unit.js";
+import type { ApplierKind } from "../applier-kind.js";
 import { isPinned } from "../own-repository.js";
-import { Application, type Applied, type Setting } from "../sync.js";
-import { applierOf } from "./settings.js";
+import { Sync, type Applied, type SyncContext } from "../sync.js";
+import { ARGO_BEHAVIOUR } from "./behaviour.js";
+import { applierOf, argoDestinationOf, deletesWhatItManages } from "./settings.js";
 
 type Outcome = Unit[] | { why: string } | { problem: string; near: string };
 
-export function sourcesOf(application: JsonObject): JsonObject[] {
+function sourcesOf(application: JsonObject): JsonObject[] {
   const several = getObjects(application, "spec.sources");
   return several.length > 0 ? several : [getObject(application, "spec.source") ?? []].flat();
 }
 
-function directoryUnits(source: JsonObject, folder: string, placement: Placement, { revision }: Setting): Outcome {
+function directoryUnits(source: JsonObject, folder: string, placement: Placement, { render }: SyncContext): Outcome {
   // Argo CD's `*` also crosses folders.
   const matcher = (key: string): ((path: string) => boolean) | undefined => {
     const pattern = getString(source, ["directory", key]);
     return pattern ? picomatch(pattern, { bash: true, dot: true }) : undefined;
   };
   const [include, exclude] = [matcher("include"), matcher("exclude")];
-  const files = revision.tree.filesUnder(folder).filter((file) => {
+  const files = render.tree.filesUnder(folder).filter((file) => {
     const inside = beneath(folder, file);
     return (
       (get(source, "directory.recurse") === true || !inside.includes("/")) &&
@@ -37,9 +39,7 @@ function directoryUnits(source: JsonObject, folder: string, placement: Placement
     );
   });
   if (files.some((file) => file.endsWith(".jsonnet"))) return { why: "Jsonnet is never run" };
-  return files
-    .filter(isManifestPath)
-    .map((file) => new FileUnit(revision.renderer.sources, revision.tree, file, placement));
+  return files.filter(isManifestPath).map((file) => new FileUnit(render.sources, render.tree, file, placement));
 }
 
 /** `old=new:tag`, `name:tag` or `name@digest`. */
@@ -79,9 +79,9 @@ function helmUnits(
   source: JsonObject,
   chart: Release["chart"],
   placement: Placement,
-  setting: Setting,
+  context: SyncContext,
 ): Outcome {
-  const { revision, own, file } = setting;
+  const { render, own, file } = context;
   const values: Values[] = [];
   for (const written of getStrings(source, "helm.valueFiles")) {
     const [, reference, inReference = ""] = /^\$([^/]+)\/(.*)$/.exec(written) ?? [];
@@ -94,7 +94,7 @@ function helmUnits(
       : resolveInside(written.startsWith("/") || typeof chart !== "string" ? "" : chart, written.replace(/^\//, ""));
     if (!isHere || path === undefined || written.includes("://") || isUnresolved(written))
       return { why: `its value file ${written} is not in this repository` };
-    if (revision.tree.files.has(path)) values.push({ file: path });
+    if (render.tree.files.has(path)) values.push({ file: path });
     else if (get(source, "helm.ignoreMissingValueFiles") !== true) {
       return from || /[*?$]/.test(written)
         ? { why: `its value file ${written} was not found` }
@@ -112,7 +112,7 @@ function helmUnits(
   const namespace = getString(source, "helm.namespace") ?? placement.namespace;
   return [
     helmUnit(
-      revision,
+      render,
       { chart, name, namespace, values, includeCrds: get(source, "helm.skipCrds") !== true, declaredIn: file },
       placement,
     ),
@@ -122,19 +122,19 @@ function helmUnits(
 function sourceUnits(
   object: KubeObject,
   source: JsonObject,
-  application: Application,
+  sync: Sync,
   placement: Placement,
-  setting: Setting,
+  context: SyncContext,
 ): Outcome {
-  const { revision, own } = setting;
+  const { render, own } = context;
   const [url = "", chart, path, version] = ["repoURL", "chart", "path", "targetRevision"].map((key) =>
     getString(source, key),
   );
   if (chart !== undefined) {
     const repository = url.includes("://") ? url : `oci://${url}`;
-    const units = helmUnits(object, source, { repository, name: chart, version }, placement, setting);
-    if (revision.renderer.allowRemote || !Array.isArray(units)) return units;
-    application.uses(units.flatMap(({ inputs }) => inputs));
+    const units = helmUnits(object, source, { repository, name: chart, version }, placement, context);
+    if (render.allowRemote || !Array.isArray(units)) return units;
+    sync.uses(units.flatMap(({ inputs }) => inputs));
     return { why: "its chart is remote; pass --allow-remote to fetch it" };
   }
   if (path === undefined) return [];
@@ -143,39 +143,59 @@ function sourceUnits(
   if (folder === undefined || !own.holds({ url, path: folder })) return { why: "its source is not this repository" };
   if (isPinned(version)) return { why: "its source is pinned to a tag or commit" };
   if (source.plugin) return { why: "plugins are never run" };
-  const opaque = revision.tree.whyOpaque(folder);
+  const opaque = render.tree.whyOpaque(folder);
   if (opaque) return { why: `its path cannot be read, as ${opaque}` };
-  if (!revision.tree.isFolder(folder)) return { problem: `its path ${path} is not in the repository`, near: path };
-  const kustomization = source.directory ? undefined : readKustomization(revision, folder);
+  if (!render.tree.isFolder(folder)) return { problem: `its path ${path} is not in the repository`, near: path };
+  const kustomization = source.directory ? undefined : readKustomization(render, folder);
   if (kustomization && !source.helm)
-    return [editedUnit(revision, kustomization.file, kustomizeEdits(source), placement, kustomization.file)];
-  if (source.directory ?? !revision.tree.files.has(childOf(folder, CHART_FILE)))
-    return directoryUnits(source, folder, placement, setting);
-  application.uses(revision.tree.filesUnder(folder));
-  return helmUnits(object, source, folder, placement, setting);
+    return [editedUnit(render, kustomization.file, kustomizeEdits(source), placement, kustomization.file)];
+  if (source.directory ?? !render.tree.files.has(childOf(folder, CHART_FILE)))
+    return directoryUnits(source, folder, placement, context);
+  sync.uses(render.tree.filesUnder(folder));
+  return helmUnits(object, source, folder, placement, context);
 }
 
 /** `generator` is the ApplicationSet that makes it, with the files that its parameters came from. */
 export function applyApplication(
   object: KubeObject,
-  setting: Setting,
+  context: SyncContext,
   generator?: { set: KubeObject; files: string[] },
 ): Applied {
   const destination = argoDestinationOf(object);
-  const application = new Application(object, applierOf(object, generator?.set ?? object), setting, {
+  const sync = new Sync(object, applierOf(object, generator?.set ?? object), context, {
     namespace: getString(object, "spec.destination.namespace") || undefined,
     destination: isUnresolved(destination) ? undefined : destination,
     ...(generator && { generated: object.metadata.name }),
   });
-  application.uses(generator?.files ?? []);
-  if (isUnresolved(destination)) return application.unknown("its destination holds a variable");
+  sync.uses(generator?.files ?? []);
+  if (isUnresolved(destination)) return sync.unknown("its destination holds a variable");
   const units: Unit[] = [];
   for (const [index, source] of sourcesOf(object).entries()) {
-    const placement = { ...application.placement, id: `${application.placement.id}${index} ` };
-    const outcome = sourceUnits(object, source, application, placement, setting);
+    const placement = { ...sync.placement, id: `${sync.placement.id}${index} ` };
+    const outcome = sourceUnits(object, source, sync, placement, context);
     if (Array.isArray(outcome)) units.push(...outcome);
-    else if ("why" in outcome) application.leavesUnknown(outcome.why);
-    else return application.fails(outcome.problem, outcome.near);
+    else if ("why" in outcome) sync.leavesUnknown(outcome.why);
+    else return sync.fails(outcome.problem, outcome.near);
   }
-  return application.applies(units);
+  return sync.applies(units);
 }
+
+function inventoryOf(owner: KubeObject): Ref[] | undefined {
+  if (!get(owner, "status.resources")) return undefined;
+  return getObjects(owner, "status.resources").map((resource) => ({
+    kind: groupKind(getString(resource, "group") ?? "", getString(resource, "kind") ?? ""),
+    namespace: getString(resource, "namespace"),
+    name: getString(resource, "name") ?? "",
+  }));
+}
+
+export const argoApplication: ApplierKind = {
+  kind: APPLICATION,
+  behaviour: ARGO_BEHAVIOUR,
+  inTemplate: /^kind: *["']?Application\b/m,
+  sync: (object, context) => applyApplication(object, context),
+  pathsNamedBy: (object) => sourcesOf(object).flatMap((source) => getString(source, "path") ?? []),
+  deletesWhatItManages,
+  destinationOf: argoDestinationOf,
+  inventoryOf,
+};

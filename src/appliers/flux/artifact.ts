@@ -1,6 +1,6 @@
 import { getObjects, getString, type JsonObject } from "../../base/json.js";
 import { childOf, fromRoot, isWithin } from "../../base/paths.js";
-import type { Setting } from "../sync.js";
+import type { SyncContext } from "../sync.js";
 
 const GENERATOR = "ArtifactGenerator.source.extensions.fluxcd.io";
 
@@ -11,7 +11,7 @@ export interface Place {
 }
 
 /** Where an ArtifactGenerator copies a path of an ExternalArtifact from. Only copies of whole folders are followed. */
-export function behindArtifact({ reference, path }: Place, { cluster, revision }: Setting): Place | undefined {
+export function behindArtifact({ reference, path }: Place, { cluster, render }: SyncContext): Place | undefined {
   const wanted = fromRoot(path);
   const namespace = getString(reference, "namespace");
   if (wanted === undefined) return undefined;
@@ -28,5 +28,5 @@ export function behindArtifact({ reference, path }: Place, { cluster, revision }
       return { reference: { namespace, ...source }, path: rest === "" ? from : childOf(from, rest) };
     });
   });
-  return places.findLast((place) => revision.tree.isFolder(place.path)) ?? places.at(-1);
+  return places.findLast((place) => render.tree.isFolder(place.path)) ?? places.at(-1);
 }

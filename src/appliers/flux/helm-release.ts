@@ -2,27 +2,33 @@ import { digest } from "../../base/digest.js";
 import { get, getList, getObject, getObjects, getString, getStrings } from "../../base/json.js";
 import { childOf, resolveInside } from "../../base/paths.js";
 import type { RemoteChart } from "../../fetch/remote.js";
-import { deletesWhatItManages, HELM_RELEASE, type Applier } from "../../kube/apply/applier.js";
-import { fluxDestinationOf } from "../../kube/destination.js";
+import type { Applier } from "../../kube/apply/applier.js";
+import { HELM_RELEASE } from "../../kube/gitops/kinds.js";
 import { valueOf } from "../../kube/lookup.js";
 import { describe, kindOf, type KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
 import { installedRelease } from "../../render/helm/installed.js";
-import type { Values } from "../../render/helm/release.js";
+import { HELM, type Values } from "../../render/helm/release.js";
 import type { Gap, Unit } from "../../render/unit.js";
-import { Application, NO_KINDS, WAIT, type Applied, type Setting } from "../sync.js";
+import type { ApplierKind } from "../applier-kind.js";
+import { HELM_BEHAVIOUR } from "../helm/behaviour.js";
+import { NO_KINDS, Sync, WAIT, type Applied, type SyncContext } from "../sync.js";
 import { ignoreRules } from "./kustomization.js";
 import { findSource, localFolder } from "./source.js";
+import { fluxDestinationOf, fluxInventoryOf } from "./status.js";
 
 const NOT_FETCHED = "its chart is remote; pass --allow-remote to fetch it";
 
 const namespaceOf = (release: KubeObject): string | undefined =>
   getString(release, "spec.targetNamespace") ?? release.metadata.namespace;
 
+const deletesWhatItManages = (owner: KubeObject): boolean => get(owner, "spec.suspend") !== true;
+
 function applierOf(owner: KubeObject): Applier {
   return {
     tool: "helm",
+    behaviour: HELM_BEHAVIOUR,
     owner,
     prune: true,
     deletesWithOwner: deletesWhatItManages(owner),
@@ -50,15 +56,15 @@ function remoteChart(release: KubeObject, source: KubeObject | undefined): Remot
 /** The values of `valuesFrom`, or why they are unknown. */
 function referencedValues(
   release: KubeObject,
-  application: Application,
-  setting: Setting,
+  sync: Sync,
+  context: SyncContext,
 ): Values[] | { why: string } | typeof WAIT {
   const values: Values[] = [];
   for (const reference of getObjects(release, "spec.valuesFrom")) {
     const [kind = "", name = "", targetPath] = ["kind", "name", "targetPath"].map((key) => getString(reference, key));
-    const source = valueOf(setting.cluster.get({ kind, name, namespace: release.metadata.namespace }));
-    if (!source && setting.canWait) return WAIT;
-    if (source) application.dependsOn(source);
+    const source = valueOf(context.cluster.get({ kind, name, namespace: release.metadata.namespace }));
+    if (!source && context.canWait) return WAIT;
+    if (source) sync.dependsOn(source);
     const text =
       kind === "ConfigMap"
         ? getString(source, ["data", getString(reference, "valuesKey") ?? "values.yaml"])
@@ -72,45 +78,43 @@ function referencedValues(
   return values;
 }
 
-export function applyHelmRelease(object: KubeObject, setting: Setting): Applied | typeof WAIT {
-  const { revision, file } = setting;
+function applyHelmRelease(object: KubeObject, context: SyncContext): Applied | typeof WAIT {
+  const { render, file } = context;
   const namespace = namespaceOf(object);
-  const application = new Application(object, applierOf(object), setting, {
+  const sync = new Sync(object, applierOf(object), context, {
     namespace,
     destination: fluxDestinationOf(object),
   });
   const reference = get(object, "spec.chartRef") ?? get(object, "spec.chart.spec.sourceRef");
   const isFromGit = getString(reference, "kind") === "GitRepository";
-  if (!isFromGit && !revision.renderer.allowRemote) return application.unknown(NOT_FETCHED);
-  const source = findSource(setting, object, reference);
-  if (!source && setting.canWait) return WAIT;
+  if (!isFromGit && !render.allowRemote) return sync.unknown(NOT_FETCHED);
+  const source = findSource(context, object, reference);
+  if (!source && context.canWait) return WAIT;
   const path = getString(object, "spec.chart.spec.chart") ?? "";
-  const where = isFromGit ? localFolder(setting, reference, source, path) : undefined;
-  if (where && "why" in where) return application.unknown(where.why, source?.spec);
+  const where = isFromGit ? localFolder(context, reference, source, path) : undefined;
+  if (where && "why" in where) return sync.unknown(where.why, source?.spec);
   const chart = where?.folder ?? remoteChart(object, source);
-  if (chart === undefined) return application.unknown("the source of its chart is not in this repository");
+  if (chart === undefined) return sync.unknown("the source of its chart is not in this repository");
   if (typeof chart === "string") {
-    if (!revision.tree.files.has(childOf(chart, CHART_FILE)))
-      return application.fails(`there is no chart at ${path}`, path);
-    application.uses(revision.tree.filesUnder(chart));
+    if (!render.tree.files.has(childOf(chart, CHART_FILE))) return sync.fails(`there is no chart at ${path}`, path);
+    sync.uses(render.tree.filesUnder(chart));
   }
 
   const named = getStrings(object, "spec.chart.spec.valuesFiles");
   const files = named
     .flatMap((name) => resolveInside("", name) ?? [])
-    .filter((name) => where && revision.tree.files.has(name));
-  const referenced = referencedValues(object, application, setting);
+    .filter((name) => where && render.tree.files.has(name));
+  const referenced = referencedValues(object, sync, context);
   if (referenced === WAIT) return WAIT;
-  if ("why" in referenced) return application.unknown(referenced.why);
-  if (getList(object, "spec.postRenderers").length > 0) return application.unknown("post-renderers are never run");
+  if ("why" in referenced) return sync.unknown(referenced.why);
+  if (getList(object, "spec.postRenderers").length > 0) return sync.unknown("post-renderers are never run");
   if (files.length < named.length && (!where || get(object, "spec.chart.spec.ignoreMissingValuesFiles") !== true)) {
-    return application.unknown("one of its valuesFiles is not in this repository");
+    return sync.unknown("one of its valuesFiles is not in this repository");
   }
   const target = getString(object, "spec.targetNamespace");
   const name =
     getString(object, "spec.releaseName") ?? `${target ? `${target}-` : ""}${object.metadata.name}`.slice(0, 53);
-  if (isUnresolved(name) || isUnresolved(namespace))
-    return application.unknown("its name or namespace holds a variable");
+  if (isUnresolved(name) || isUnresolved(namespace)) return sync.unknown("its name or namespace holds a variable");
   const values = [
     ...files.map((valuesFile) => ({ file: valuesFile })),
     ...referenced,
@@ -122,13 +126,13 @@ export function applyHelmRelease(object: KubeObject, setting: Setting): Applied 
       : get(object, "spec.install.crds") === "Skip"
         ? "never"
         : "create";
-  return application.applies(
-    installedRelease(revision, { chart, name, namespace, values, declaredIn: file }, application.placement, crds),
+  return sync.applies(
+    installedRelease(render, { chart, name, namespace, values, declaredIn: file }, sync.placement, crds),
   );
 }
 
 /** Stands for the HelmReleases of a build when none can be rendered, so that the build itself can wait until it is needed. */
-export function unrenderedReleases(unit: Unit): Unit {
+function unrenderedReleases(unit: Unit): Unit {
   const gapOf = (release: KubeObject): Gap => ({
     reason: `what ${describe(release)} applies is unknown: ${NOT_FETCHED}`,
     file: unit.root,
@@ -148,3 +152,19 @@ export function unrenderedReleases(unit: Unit): Unit {
     }),
   };
 }
+
+export const fluxHelmRelease: ApplierKind = {
+  kind: HELM_RELEASE,
+  behaviour: HELM_BEHAVIOUR,
+  inTemplate: /^kind: *["']?HelmRelease\b/m,
+  sync: applyHelmRelease,
+  deferral: {
+    mayWait: ({ render, builders }, mentions) =>
+      !render.allowRemote && !(builders.has(HELM) && mentions(/kind: *["']?GitRepository/)),
+    standIn: unrenderedReleases,
+  },
+  deletesWhatItManages,
+  destinationOf: fluxDestinationOf,
+  inventoryOf: fluxInventoryOf,
+  labelledNamespaceOf: namespaceOf,
+};

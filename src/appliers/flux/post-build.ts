@@ -4,17 +4,13 @@ import { valueOf } from "../../kube/lookup.js";
 import { annotation, isKubeObject, label, type KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import type { Output, Unit } from "../../render/unit.js";
-import { WAIT, type Application, type Setting } from "../sync.js";
+import { WAIT, type Sync, type SyncContext } from "../sync.js";
 import { substitute, type Variables } from "./substitute.js";
 
 const OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute";
 
 /** Undefined where Flux does not substitute at all. */
-export function variablesOf(
-  object: KubeObject,
-  application: Application,
-  setting: Setting,
-): Variables | undefined | typeof WAIT {
+export function variablesOf(object: KubeObject, sync: Sync, context: SyncContext): Variables | undefined | typeof WAIT {
   const variables: Variables = { values: {}, complete: true };
   const add = (values: JsonObject | undefined, hidden: boolean): void => {
     for (const [name, value] of Object.entries(values ?? {})) {
@@ -24,9 +20,9 @@ export function variablesOf(
   };
   for (const reference of getObjects(object, "spec.postBuild.substituteFrom")) {
     const [kind = "", name = ""] = [getString(reference, "kind"), getString(reference, "name")];
-    const source = valueOf(setting.cluster.get({ kind, name, namespace: object.metadata.namespace }));
-    if (!source && setting.canWait) return WAIT;
-    if (source) application.dependsOn(source);
+    const source = valueOf(context.cluster.get({ kind, name, namespace: object.metadata.namespace }));
+    if (!source && context.canWait) return WAIT;
+    if (source) sync.dependsOn(source);
     else variables.complete = false;
     add({ ...getObject(source, "data"), ...getObject(source, "stringData") }, kind === "Secret");
   }
@@ -50,21 +46,21 @@ function finish(object: KubeObject, variables: Variables | undefined, common: Js
 /** A unit with what Flux does after the build: variables, then `commonMetadata`. */
 export function withPostBuild(
   unit: Unit,
-  { revision }: Setting,
+  { render }: SyncContext,
   variables: Variables | undefined,
   common: JsonObject | undefined,
 ): Unit {
-  const mayHoldVariables = unit.type !== "file" || revision.tree.text(unit.root)?.includes("$") === true;
+  const mayHoldVariables = unit.type !== "file" || render.tree.text(unit.root)?.includes("$") === true;
   const used = mayHoldVariables ? variables : undefined;
   if (!used && !common) return unit;
-  const { id, type, root, inputs, applier, namespace, parent } = unit;
+  const { id, type, builder, root, inputs, applier, namespace, parent } = unit;
   let output: Output | undefined;
   const finished = (built: Output): Output => ({
     ...built,
     objects: built.objects.map((item) => ({ ...item, object: finish(item.object, used, common) })),
   });
   return {
-    ...{ id, type, root, inputs, applier, namespace, parent },
+    ...{ id, type, builder, root, inputs, applier, namespace, parent },
     key: digest([unit.key, used, common]),
     kinds: unit.headers ? new Set(unit.headers.map(({ kind }) => kind)) : unit.kinds,
     mayName: (kind, name) => unit.mayName?.(kind, name) ?? true,

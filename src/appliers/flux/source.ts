@@ -4,12 +4,12 @@ import { valueOf } from "../../kube/lookup.js";
 import type { KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { isPinned } from "../own-repository.js";
-import type { Setting } from "../sync.js";
+import type { SyncContext } from "../sync.js";
 
 const SOURCE_GROUP = "source.toolkit.fluxcd.io";
 
 export function findSource(
-  { cluster }: Setting,
+  { cluster }: SyncContext,
   owner: KubeObject,
   reference: Json | undefined,
 ): KubeObject | undefined {
@@ -24,7 +24,7 @@ export function findSource(
 
 /** The folder of this repository that a path in a Flux source means, or why there is none. */
 export function localFolder(
-  setting: Setting,
+  context: SyncContext,
   reference: Json | undefined,
   source: KubeObject | undefined,
   written: string,
@@ -34,7 +34,7 @@ export function localFolder(
   if (isUnresolved(written)) return { why: "its path holds a variable" };
   if (folder === undefined) return { why: "its path leads out of the repository" };
   const bootstrap = valueOf(
-    setting.cluster.get({ kind: `GitRepository.${SOURCE_GROUP}`, namespace: "flux-system", name: "flux-system" }),
+    context.cluster.get({ kind: `GitRepository.${SOURCE_GROUP}`, namespace: "flux-system", name: "flux-system" }),
   );
   // An artifact made elsewhere is this repository only where the configuration says so.
   const mayBeGit = kind === "GitRepository" || kind === "ExternalArtifact";
@@ -44,11 +44,11 @@ export function localFolder(
     path: mayBeGit ? folder : undefined,
     bootstrapUrl: getString(bootstrap, "spec.url"),
   };
-  if (!setting.own.holds(clues)) return { why: `${kind} ${name} is not this repository` };
+  if (!context.own.holds(clues)) return { why: `${kind} ${name} is not this repository` };
   const pinned =
     ["tag", "semver", "commit"].some((key) => get(source, ["spec", "ref", key])) ||
     isPinned(getString(source, "spec.ref.name"));
   if (kind === "GitRepository" && pinned) return { why: `${kind} ${name} is pinned to a tag or commit` };
-  const why = setting.revision.tree.whyOpaque(folder);
+  const why = context.render.tree.whyOpaque(folder);
   return why ? { why: `its path cannot be read, as ${why}` } : { folder };
 }

@@ -5,15 +5,16 @@ import expectSchema from "../../../schemas/expect.schema.json" with { type: "jso
 import type { Report } from "../../api/report.js";
 import { RunError } from "../../base/errors.js";
 import { nearestHint } from "../../base/hints.js";
+import { SIDES } from "../../base/side.js";
 import { readDocument } from "../../config/checked-yaml.js";
 import { lint } from "../../run/lint.js";
 import type { LintOptions } from "../../run/options.js";
 import { differencesFrom, type Expectation } from "./expectation.js";
 
 const EXPECTATION = "expect.yaml";
-const SIDES = ["base", "head"];
 
-const isCase = (names: string[]): boolean => names.some((name) => name === EXPECTATION || SIDES.includes(name));
+const isCase = (names: string[]): boolean =>
+  names.some((name) => name === EXPECTATION || SIDES.some((side) => side === name));
 
 /** The cases at or beneath a folder, in order. One that lacks its expect.yaml is found too, so that it can fail. */
 export function findFixtures(folder: string): string[] {
@@ -36,7 +37,7 @@ export function expectationOf(folder: string): Expectation {
   return document.value;
 }
 
-async function judgeCase(folder: string, options: LintOptions): Promise<Report> {
+async function lintCase(folder: string, options: LintOptions): Promise<Report> {
   const at = (name: string): string[] => (existsSync(join(folder, name)) ? [resolve(folder, name)] : []);
   if (SIDES.flatMap(at).length === 0) throw new RunError(`${folder} has neither base/ nor head/; add its manifests`);
   // Git keeps no empty folder, so a missing side is an empty one.
@@ -60,7 +61,7 @@ export async function runFixture(
 ): Promise<string[]> {
   try {
     const expected = expectationOf(folder);
-    const report = await judgeCase(folder, { ...options, all: expected.all });
+    const report = await lintCase(folder, { ...options, all: expected.all });
     const ids = report.rules.map(({ id }) => id);
     if (ids.includes(expected.rule)) return differencesFrom(expected, report);
     return [`there is no rule "${expected.rule}"${nearestHint(expected.rule, ids, "rule")}`];

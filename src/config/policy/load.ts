@@ -1,9 +1,9 @@
 import policySchema from "../../../schemas/policy.schema.json" with { type: "json" };
 import type { Rule } from "../../api/rule.js";
 import { RunError } from "../../base/errors.js";
+import { readFromTree } from "../../git/named-files.js";
 import type { Tree } from "../../git/tree.js";
 import { readDocuments } from "../checked-yaml.js";
-import { readFromTree } from "../own-files.js";
 import type { PolicyFile } from "./policy-file.js";
 import { policyRule } from "./rule.js";
 

@@ -1,11 +1,11 @@
 import type { Change, Context, Fact, Rule } from "../../api/rule.js";
 import { matchesAny } from "../../base/globs.js";
 import { get, type Path } from "../../base/json.js";
-import type { DocumentedRule } from "../../commands/rule-pages.js";
 import { COST_LIMIT, type CelResult } from "../../kube/cel/environment.js";
 import { valueOf } from "../../kube/lookup.js";
 import { describe, label } from "../../kube/object.js";
 import type { Checked } from "../checked-yaml.js";
+import type { DocumentedRule } from "../documented-rule.js";
 import { kindMistake } from "../kind-names.js";
 import { Evaluation } from "./evaluate.js";
 import { Compiler } from "./expressions.js";

@@ -1,10 +1,5 @@
-import { get, getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
-import { annotation, groupOf, kindOf, label, type KubeObject } from "../object.js";
-
-export const FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
-export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
-export const APPLICATION = "Application.argoproj.io";
-export const APPLICATION_SET = "ApplicationSet.argoproj.io";
+import { getString, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { groupOf, type KubeObject } from "../object.js";
 
 /** A field that the applier leaves as it is on an object that already exists. */
 export interface IgnoredFields {
@@ -18,9 +13,50 @@ export interface IgnoredFields {
   only?: JsonObject | undefined;
 }
 
+export type ApplyMode = "server-side" | "client-side";
+
+/** What a tool does, whatever its settings. Rules ask this, so that none has to know the tools by name. */
+export interface Behaviour {
+  /** False where nothing in the repository says what applies the object, so that the rest is assumed. */
+  isKnown: boolean;
+  /** The field managers that it writes as. */
+  managers: readonly string[];
+  /** Whether a label's or annotation's key steers it, and means nothing to the cluster. */
+  isSetting: (key: string) => boolean;
+  /** The settings that an object's own labels and annotations replace. */
+  overridesOn(object: KubeObject): Partial<Applier>;
+  /** Makes a test for the names of the managers whose fields on a live object count as its own. */
+  ownManagersOf(live: KubeObject): (name: string) => boolean;
+  /** Whether it deletes the stored object and creates it again, once an update is refused. */
+  recreates(settings: Applier, stored: KubeObject): boolean;
+  /** How it applies where its settings do not say. */
+  mode?: ApplyMode;
+  /** It remembers what it sent by itself, and not in kubectl's last-applied annotation. */
+  keepsOwnRecord?: boolean;
+  /** It may be handed a part of an object, to apply on the server's side. */
+  takesParts?: boolean;
+  /** It makes a string of every annotation. */
+  quotesAnnotations?: boolean;
+  /** It sends a Secret's `stringData` as `data`, so that a key which leaves it is removed. */
+  foldsStringData?: boolean;
+  /** It leaves out a StorageClass's empty `parameters`. */
+  dropsEmptyParameters?: boolean;
+  /** For remedies. */
+  advice: {
+    /** What keeps an object from being pruned. */
+    keep: string;
+    /** How to declare a field, and yet leave it to others. */
+    ignore?(pointer: string): string;
+    /** How to make a sync leave alone what its diff ignores. */
+    respectIgnored?(object: KubeObject): string;
+  };
+}
+
 /** What applies an object to its cluster, and how. An undefined setting is unknown. */
 export interface Applier {
+  /** For people. Code asks `behaviour`. */
   tool: "flux" | "argocd" | "helm" | "unknown";
+  behaviour: Behaviour;
   /** The Kustomization, HelmRelease, Application or ApplicationSet that holds the settings. */
   owner?: KubeObject;
   /** Whether an object that leaves Git is deleted. `confirm` waits for a person. */
@@ -39,59 +75,6 @@ export interface Applier {
   ignored: readonly IgnoredFields[];
 }
 
-export const UNKNOWN_APPLIER: Applier = { tool: "unknown", applies: "always", ignored: [] };
-
-/** Argo CD's `Name=value` sync options, as settings. */
-export function argoSyncSettings(options: readonly string[]): Partial<Applier> {
-  const has = (option: string): boolean => options.some((given) => given.trim() === option);
-  return {
-    ...(has("Prune=false") && { prune: false }),
-    ...(has("Prune=confirm") && { prune: "confirm" as const }),
-    ...(has("Delete=false") && { deletesWithOwner: false }),
-    ...(has("ServerSideApply=true") && { serverSide: true }),
-    ...(has("ServerSideApply=false") && { serverSide: false }),
-    ...(has("Replace=true") && { replace: true }),
-    ...(has("Force=true") && { force: true }),
-  };
-}
-
-function fluxSettings(object: KubeObject): Partial<Applier> {
-  const is = (name: string, wanted: string): boolean => {
-    const key = `kustomize.toolkit.fluxcd.io/${name}`;
-    return [annotation(object, key), label(object, key)].some((value) => value?.toLowerCase() === wanted);
-  };
-  const kept = { prune: false, deletesWithOwner: false };
-  return {
-    ...(is("prune", "disabled") && kept),
-    ...(is("force", "enabled") && { force: true }),
-    ...(is("ssa", "ifnotpresent") && { applies: "create" as const }),
-    ...((is("ssa", "ignore") || is("reconcile", "disabled")) && { ...kept, applies: "never" as const }),
-  };
-}
-
-function hookSettings(object: KubeObject, hookKey: string, recreatingPolicies: RegExp): Partial<Applier> {
-  const hook = annotation(object, hookKey);
-  if (hook === undefined) return {};
-  if (hook === "Skip") return { applies: "never" };
-  // With no policy, both tools delete the old hook before they create the new one.
-  const policy = annotation(object, `${hookKey}-delete-policy`);
-  return policy === undefined || recreatingPolicies.test(policy) ? { applies: "hook" } : {};
-}
-
-function helmSettings(object: KubeObject): Partial<Applier> {
-  return {
-    ...(annotation(object, "helm.sh/resource-policy") === "keep" && { prune: false, deletesWithOwner: false }),
-    ...hookSettings(object, "helm.sh/hook", /before-hook-creation|hook-succeeded/),
-  };
-}
-
-function argoSettings(object: KubeObject): Partial<Applier> {
-  return {
-    ...argoSyncSettings(annotation(object, "argocd.argoproj.io/sync-options")?.split(",") ?? []),
-    ...hookSettings(object, "argocd.argoproj.io/hook", /BeforeHookCreation|HookSucceeded/),
-  };
-}
-
 /** Both tools allow patterns here. One that is more than a list of names is taken to match, which keeps rules quiet. */
 function isFor({ apiVersion, kind, metadata }: KubeObject, only: JsonObject): boolean {
   return Object.entries({ group: groupOf(apiVersion), kind, name: metadata.name, namespace: metadata.namespace }).every(
@@ -102,51 +85,14 @@ function isFor({ apiVersion, kind, metadata }: KubeObject, only: JsonObject): bo
   );
 }
 
-/** The labels and annotations that steer an applier, and mean nothing to the cluster. */
-export const APPLIER_SETTING = /^(argocd\.argoproj\.io|kustomize\.toolkit\.fluxcd\.io|helm\.sh)\//;
-
-const steers = (map: Json | undefined): boolean =>
-  isObject(map) && Object.keys(map).some((key) => APPLIER_SETTING.test(key));
-
-/** An applier's settings with the object's own overrides. Where the tool is unknown, every tool's annotations count. */
+/** An applier's settings with the object's own overrides. */
 export function applierFor(object: KubeObject, applier: Applier): Applier {
-  const { tool, ignored } = applier;
+  const { behaviour, ignored } = applier;
+  const steers = (map: Json | undefined): boolean => isObject(map) && Object.keys(map).some(behaviour.isSetting);
   if (ignored.length === 0 && !steers(object.metadata.annotations) && !steers(object.metadata.labels)) return applier;
   return {
     ...applier,
     ignored: ignored.filter(({ only }) => isFor(object, only ?? {})),
-    ...(tool !== "flux" && helmSettings(object)),
-    ...((tool === "argocd" || tool === "unknown") && argoSettings(object)),
-    ...((tool === "flux" || tool === "unknown") && fluxSettings(object)),
+    ...behaviour.overridesOn(object),
   };
-}
-
-/** Whether deleting a Kustomization, HelmRelease, Application or ApplicationSet deletes what it applied. */
-export function deletesWhatItManages(owner: KubeObject): boolean {
-  const spec = (owner.spec ?? {}) as JsonObject;
-  const hasFinalizer = (path: string): boolean =>
-    getStrings(owner, path).some((name) => name.startsWith("resources-finalizer.argocd.argoproj.io"));
-  switch (kindOf(owner)) {
-    case FLUX_KUSTOMIZATION:
-      if (spec.suspend === true) return false;
-      return (spec.deletionPolicy ?? "MirrorPrune") === "MirrorPrune"
-        ? spec.prune === true
-        : spec.deletionPolicy !== "Orphan";
-    case HELM_RELEASE:
-      return spec.suspend !== true;
-    case APPLICATION:
-      return hasFinalizer("metadata.finalizers");
-    case APPLICATION_SET:
-      return (
-        hasFinalizer("spec.template.metadata.finalizers") ||
-        get(owner, "spec.syncPolicy.preserveResourcesOnDeletion") !== true
-      );
-    default:
-      return false;
-  }
-}
-
-/** Whether an ApplicationSet leaves in place the Applications that it stops generating. */
-export function keepsApplications(set: KubeObject): boolean {
-  return /^create-(only|update)$/.test(getString(set, "spec.syncPolicy.applicationsSync") ?? "");
 }

@@ -2,7 +2,7 @@ import { equal, get, isObject, toPath, type Json, type JsonObject, type Path } f
 import { withValue } from "../../base/with-value.js";
 import { isBuiltIn } from "../groups.js";
 import type { KubeObject } from "../object.js";
-import type { Applier } from "./applier.js";
+import type { Applier, ApplyMode } from "./applier.js";
 import { keepingLive } from "./ignored.js";
 import {
   actsFor,
@@ -12,7 +12,6 @@ import {
   managersOf,
   ownedWhole,
   ownersWithin,
-  type ApplyMode,
   type Manager,
 } from "./managed-fields.js";
 import { indexItems, isKnownAtomicMap, knownMergeKeys } from "./merge-keys.js";
@@ -165,7 +164,7 @@ function replaced(head: KubeObject, live: KubeObject): KubeObject {
 function merged(base: KubeObject | undefined, head: KubeObject, live: KubeObject, applier: Applier): KubeObject {
   const mode = applyMode(applier, live);
   const isConverted = live.apiVersion !== head.apiVersion;
-  const sent = mode === "client-side" && applier.tool !== "helm" ? lastApplied(live) : undefined;
+  const sent = mode === "client-side" && !applier.behaviour.keepsOwnRecord ? lastApplied(live) : undefined;
   const whole: Place = {
     path: [],
     base: base && (isConverted ? atVersionOf(head, base) : base),

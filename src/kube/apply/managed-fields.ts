@@ -13,7 +13,7 @@ import {
 } from "../../base/json.js";
 import { annotation, type KubeObject } from "../object.js";
 import { LAST_APPLIED } from "../secret.js";
-import type { Applier } from "./applier.js";
+import type { Applier, ApplyMode } from "./applier.js";
 
 /** One entry of `metadata.managedFields`, or the part of it that lies at some path. */
 export interface Manager {
@@ -25,16 +25,6 @@ export interface Manager {
   /** A FieldsV1 tree: `f:<field>`, `k:<keys of a list item>`, `v:<member of a set>` and `.` for the node itself. */
   fields: JsonObject;
 }
-
-export type ApplyMode = "server-side" | "client-side";
-
-/** The managers that each tool writes as. Where the tool is unknown, the first that an object has is taken. */
-const TOOL_MANAGERS: Record<Exclude<Applier["tool"], "unknown"> | "kubectl", readonly string[]> = {
-  flux: ["kustomize-controller"],
-  argocd: ["argocd-controller", "argocd-application-controller"],
-  helm: ["helm-controller", "helm"],
-  kubectl: ["kubectl", "kubectl-client-side-apply"],
-};
 
 /** Empty where the object was read without managedFields, which leaves ownership unknown. */
 export function managersOf(object: KubeObject): Manager[] {
@@ -92,39 +82,17 @@ export function ownersAt(object: KubeObject, path: PathLike): readonly Manager[]
   return managers;
 }
 
-/** Whether Flux, Argo CD, Helm or `kubectl apply` writes under this name. */
-export function isApplier({ name, subresource }: Manager): boolean {
-  return subresource === undefined && Object.values(TOOL_MANAGERS).some((names) => names.includes(name));
-}
-
-/** The names under which the applier has written to this object. */
-function ownNames(applier: Applier, live: KubeObject): readonly string[] {
-  const managers = managersOf(live).filter(({ subresource }) => subresource === undefined);
-  if (applier.tool !== "unknown") return TOOL_MANAGERS[applier.tool];
-  const known = Object.values(TOOL_MANAGERS).find((names) => managers.some(({ name }) => names.includes(name)));
-  if (known) return known;
-  // A pipeline may choose its own name. It then applies more of the object than anything else does.
-  const size = ({ fields }: Manager): number => JSON.stringify(fields).length;
-  const [widest] = managers.filter(({ operation }) => operation === "Apply").sort((a, b) => size(b) - size(a));
-  return widest ? [widest.name] : [];
-}
-
 /** Makes a test for the managers of `live` whose fields count as the applier's own. */
-export function actsFor(applier: Applier, live: KubeObject): (manager: Manager) => boolean {
-  const names = ownNames(applier, live);
-  // Flux takes over what kubectl wrote, unless it is told to merge.
-  const adopts =
-    names === TOOL_MANAGERS.flux && annotation(live, "kustomize.toolkit.fluxcd.io/ssa")?.toLowerCase() !== "merge";
-  return ({ name, subresource }) =>
-    subresource === undefined && (names.includes(name) || (adopts && /^(kubectl|before-first-apply)/.test(name)));
+export function actsFor({ behaviour }: Applier, live: KubeObject): (manager: Manager) => boolean {
+  const isOwn = behaviour.ownManagersOf(live);
+  return ({ name, subresource }) => subresource === undefined && isOwn(name);
 }
 
 /** From the applier's settings, else from the traces on the live object. Undefined where neither tells. */
 export function applyMode(applier: Applier, live: KubeObject | undefined): ApplyMode | undefined {
   if (applier.serverSide !== undefined) return applier.serverSide ? "server-side" : "client-side";
-  if (applier.tool === "flux") return "server-side";
-  if (applier.tool === "argocd") return "client-side";
-  if (!live) return undefined;
+  const { mode } = applier.behaviour;
+  if (mode !== undefined || !live) return mode;
   if (annotation(live, LAST_APPLIED) !== undefined) return "client-side";
   const own = managersOf(live).filter(actsFor(applier, live));
   if (own.length === 0) return undefined;

@@ -1,5 +1,5 @@
-import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../apply/applier.js";
 import { label, type GroupKind, type KubeObject, type Ref } from "../object.js";
+import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "./kinds.js";
 
 const OWNER_LABELS = { [HELM_RELEASE]: "helm.toolkit.fluxcd.io", [FLUX_KUSTOMIZATION]: "kustomize.toolkit.fluxcd.io" };
 

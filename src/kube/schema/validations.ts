@@ -52,7 +52,11 @@ function messageOf(rule: ValidationRule, variables: Record<string, CelValue>): s
 }
 
 /** Undefined where the rule holds. A string says why it gives no verdict. */
-function judge(rule: ValidationRule, variables: Record<string, CelValue>, at: Path): BrokenRule | string | undefined {
+function evaluate(
+  rule: ValidationRule,
+  variables: Record<string, CelValue>,
+  at: Path,
+): BrokenRule | string | undefined {
   const expression = compileRule(rule.rule);
   if (expression instanceof CelError) return `it does not compile here (${expression.message})`;
   const result = expression.evaluate(variables);
@@ -81,7 +85,7 @@ export function evaluateRules(root: Schema, set: RuleSet, object: JsonObject, ol
     if (rules.length > 0) {
       const [self, before] = [toCel(value, schema), oldValue === undefined ? undefined : toCel(oldValue, schema)];
       for (const rule of rules) {
-        const verdict = judge(
+        const verdict = evaluate(
           rule,
           { self, oldSelf: rule.optionalOldSelf ? optionalOf(before) : (before ?? null) },
           at,

@@ -2,7 +2,7 @@ import { getObjects, getString, isObject, type JsonObject } from "../../base/jso
 import { beneath, childOf, resolveInside } from "../../base/paths.js";
 import type { RemoteChart } from "../../fetch/remote.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import type { Revision } from "../context.js";
+import type { RenderContext } from "../context.js";
 import type { Gap } from "../unit.js";
 
 /** A chart in the repository, with its local dependencies put where Helm looks for them. */
@@ -15,27 +15,27 @@ export interface LocalChart {
   missing: { copy: string; file: string; name: string; remote?: RemoteChart; gap?: Gap }[];
 }
 
-export function chartMetadata({ tree, renderer }: Revision, file: string): JsonObject {
-  const [document] = renderer.sources.documents(tree, file).values ?? [];
+export function chartMetadata({ tree, sources }: RenderContext, file: string): JsonObject {
+  const [document] = sources.documents(tree, file).values ?? [];
   return isObject(document) ? document : {};
 }
 
 /** Charts of apiVersion v1 list their dependencies apart. */
-function dependencyFile({ tree }: Revision, folder: string): string {
+function dependencyFile({ tree }: RenderContext, folder: string): string {
   const requirements = childOf(folder, "requirements.yaml");
   return tree.files.has(requirements) ? requirements : childOf(folder, CHART_FILE);
 }
 
-function collect(revision: Revision, folder: string, copy: string, chart: LocalChart, above: string[]): void {
-  const { tree } = revision;
+function collect(context: RenderContext, folder: string, copy: string, chart: LocalChart, above: string[]): void {
+  const { tree } = context;
   chart.folders.push(folder);
   const files = tree.filesUnder(folder);
   for (const file of files) chart.files.set(`${copy}/${beneath(folder, file)}`, file);
-  const file = dependencyFile(revision, folder);
+  const file = dependencyFile(context, folder);
   const vendored = tree
     .filesUnder(childOf(folder, "charts"))
     .map((path) => path.slice(childOf(folder, "charts/").length));
-  for (const dependency of getObjects(chartMetadata(revision, file), "dependencies")) {
+  for (const dependency of getObjects(chartMetadata(context, file), "dependencies")) {
     const [name, repository] = [getString(dependency, "name") ?? "", getString(dependency, "repository") ?? ""];
     if (!/^\w[\w.-]*$/.test(name) || chart.files.has(`${copy}/charts/${name}/${CHART_FILE}`)) continue;
     if (vendored.some((path) => path.startsWith(`${name}-`) && /^v?\d[^/]*\.tgz$/.test(path.slice(name.length + 1))))
@@ -51,7 +51,7 @@ function collect(revision: Revision, folder: string, copy: string, chart: LocalC
           gap: { reason: `dependency ${name} was left out: ${why}`, file, key: repository },
         });
       else if (local !== undefined && local !== folder && !above.includes(local)) {
-        collect(revision, local, `${copy}/charts/${name}`, chart, [...above, folder]);
+        collect(context, local, `${copy}/charts/${name}`, chart, [...above, folder]);
       }
     } else if (repository !== "") {
       const version =
@@ -62,9 +62,9 @@ function collect(revision: Revision, folder: string, copy: string, chart: LocalC
 }
 
 /** The copy's folder is `chart`. */
-export function localChart(revision: Revision, folder: string): LocalChart {
+export function localChart(context: RenderContext, folder: string): LocalChart {
   const chart: LocalChart = { files: new Map(), folders: [], missing: [] };
-  collect(revision, folder, "chart", chart, []);
+  collect(context, folder, "chart", chart, []);
   return chart;
 }
 
@@ -76,7 +76,7 @@ export function crdFiles({ files }: LocalChart): string[] {
 }
 
 /** `values-prod.yaml`, `values.prod.yaml`, `prod-values.yaml` and `values/prod.yaml`, by the name in them. */
-export function valueVariants({ tree }: Revision, folder: string): Map<string, string> {
+export function valueVariants({ tree }: RenderContext, folder: string): Map<string, string> {
   const variants = new Map<string, string>();
   for (const file of tree.filesUnder(folder)) {
     const inChart = beneath(folder, file);

@@ -15,7 +15,8 @@ export function readHelmOutput(output: string, files: ReadonlyMap<string, string
     const { objects: parsed, malformed, problem } = parseObjects(document);
     const fault = problem ?? malformed[0];
     if (fault) return `${source ?? "the output"}: ${fault.message}`;
-    objects.push(...parsed.map(({ object }) => ({ object, template: files.get(`chart/${source ?? ""}`) })));
+    const file = files.get(`chart/${source ?? ""}`);
+    objects.push(...parsed.map(({ object }) => ({ object, origin: file === undefined ? undefined : { file } })));
   }
   return objects;
 }

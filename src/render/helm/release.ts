@@ -4,11 +4,11 @@ import { childOf } from "../../base/paths.js";
 import type { Lazy } from "../../base/pending.js";
 import { describeChart, fetchChart, freshness, type RemoteChart } from "../../fetch/remote.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import { contentsOf, type Revision } from "../context.js";
-import { helmProgram } from "../programs.js";
-import type { Gap, Output, Placement, Unit } from "../unit.js";
+import { cachedBuild, contentsOf, type RenderContext } from "../context.js";
+import type { Builder, Gap, Output, Placement, Unit } from "../unit.js";
 import { chartMetadata, localChart, type LocalChart } from "./chart.js";
 import { readHelmOutput, withoutRandomness } from "./output.js";
+import { helmProgram } from "./program.js";
 
 /** Later values win. A file is in the repository; `set` is one `--set` or `--set-string` argument. */
 export type Values = { file: string } | { inline: JsonObject | string } | { set: string; asString: boolean };
@@ -32,6 +32,8 @@ export interface PreparedRelease {
   render(): Promise<Output>;
 }
 
+export const HELM: Builder = { command: "helm template", countedAs: "releases", isTemplated: true, isRelease: true };
+
 const RANDOM_FUNCTIONS = /\b(rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|htpasswd|bcrypt|shuffle|encryptAES)\b/;
 // Helm follows such a reference over the network, or to any file.
 const EXTERNAL_REFERENCE =
@@ -41,11 +43,11 @@ const NEEDS_WHAT_IS_MISSING = /no template|not defined|nil pointer/;
 type Copy = Map<string, Buffer | string>;
 
 /** Fetches the dependencies that it may, and takes the others off the chart's list. */
-async function supplyDependencies(revision: Revision, { missing, files }: LocalChart, copy: Copy): Promise<Gap[]> {
+async function supplyDependencies(context: RenderContext, { missing, files }: LocalChart, copy: Copy): Promise<Gap[]> {
   const gaps: Gap[] = [];
   const dropped = new Map<string, string[]>();
   for (const { copy: folder, file, name, remote, gap } of missing) {
-    const fetched = remote && (await fetchChart(revision.renderer, remote));
+    const fetched = remote && (await fetchChart(context, remote, helmProgram));
     if (fetched?.value !== undefined) {
       copy.set(`${folder}/charts/${name}.tgz`, Buffer.from(fetched.value, "base64"));
       continue;
@@ -56,7 +58,7 @@ async function supplyDependencies(revision: Revision, { missing, files }: LocalC
   for (const [path, file] of files) {
     const names = dropped.get(file);
     if (!names) continue;
-    const metadata = chartMetadata(revision, file);
+    const metadata = chartMetadata(context, file);
     const dependencies = getObjects(metadata, "dependencies").filter(
       ({ name }) => !names.some((left) => left === name),
     );
@@ -65,7 +67,7 @@ async function supplyDependencies(revision: Revision, { missing, files }: LocalC
   return gaps;
 }
 
-async function valueArguments({ tree }: Revision, values: Values[], copy: Copy): Promise<string[]> {
+async function valueArguments({ tree }: RenderContext, values: Values[], copy: Copy): Promise<string[]> {
   await tree.load(values.flatMap((item) => ("file" in item ? item.file : [])));
   return values.map((item, index) => {
     if ("set" in item) return `--set${item.asString ? "-string" : ""}=${item.set}`;
@@ -90,16 +92,16 @@ function helmMessage(errors: string, values: Values[]): string {
 }
 
 async function render(
-  revision: Revision,
+  context: RenderContext,
   release: Release,
   local: LocalChart | undefined,
   root: string,
 ): Promise<Output> {
-  const { tree, renderer } = revision;
+  const { tree, sandbox } = context;
   const copy: Copy = new Map(local && (await contentsOf(tree, local.files)));
-  const gaps = local ? await supplyDependencies(revision, local, copy) : [];
+  const gaps = local ? await supplyDependencies(context, local, copy) : [];
   if (typeof release.chart !== "string") {
-    const { value, gap } = await fetchChart(renderer, release.chart);
+    const { value, gap } = await fetchChart(context, release.chart, helmProgram);
     if (gap) return { objects: [], gaps: [{ ...gap, file: root, namespace: release.namespace }] };
     copy.set("chart.tgz", Buffer.from(value, "base64"));
   }
@@ -111,13 +113,13 @@ async function render(
     `--namespace=${release.namespace ?? "default"}`,
     ...(release.includeCrds ? ["--include-crds"] : []),
     ...(anyFile(/values\.schema\.json$/, EXTERNAL_REFERENCE) ? ["--skip-schema-validation"] : []),
-    ...(await valueArguments(revision, release.values, copy)),
+    ...(await valueArguments(context, release.values, copy)),
     ...["--", release.name, local ? "./chart" : "./chart.tgz"],
   ];
   const what = typeof release.chart === "string" ? root : describeChart(release.chart);
-  return renderer.workshop.use(what, copy, async (bench) => {
+  return sandbox.use(what, copy, async (workdir) => {
     const once = async (): Promise<ReturnType<typeof readHelmOutput>> => {
-      const { ok, output, errors } = await bench.run(helmProgram(), args);
+      const { ok, output, errors } = await workdir.run(helmProgram(), args);
       return ok ? readHelmOutput(output, local?.files ?? new Map()) : helmMessage(errors, release.values);
     };
     const first = await once();
@@ -134,31 +136,33 @@ async function render(
   });
 }
 
-export function prepareRelease(revision: Revision, release: Release): PreparedRelease {
+export function prepareRelease(context: RenderContext, release: Release): PreparedRelease {
   const { chart, values, declaredIn } = release;
-  const local = typeof chart === "string" ? localChart(revision, chart) : undefined;
+  const local = typeof chart === "string" ? localChart(context, chart) : undefined;
   const root = typeof chart === "string" ? childOf(chart, CHART_FILE) : declaredIn;
   const inputs = [...(local?.files.values() ?? []), ...values.flatMap((item) => ("file" in item ? item.file : []))];
   const remotes = typeof chart === "string" ? (local?.missing.flatMap(({ remote }) => remote ?? []) ?? []) : [chart];
-  const fetching = revision.renderer.allowRemote && remotes.map(({ version }) => freshness(version));
+  const fetching = context.allowRemote && remotes.map(({ version }) => freshness(version));
   const key = digest([
     { ...release, declaredIn: root },
     fetching,
-    inputs.map((file) => [file, revision.tree.files.get(file)]),
+    inputs.map((file) => [file, context.tree.files.get(file)]),
   ]);
-  return { key, root, inputs, local, render: () => render(revision, release, local, root) };
+  return { key, root, inputs, local, render: () => render(context, release, local, root) };
 }
 
-export function helmUnit(revision: Revision, release: Release, placement: Placement): Unit {
-  const prepared = prepareRelease(revision, release);
+export function helmUnit(context: RenderContext, release: Release, placement: Placement): Unit {
+  const prepared = prepareRelease(context, release);
   const { key, root, inputs } = prepared;
-  const built: Lazy<Output> = revision.renderer.build(
+  const built: Lazy<Output> = cachedBuild(
+    context,
     () => digest([key, helmProgram().identity]),
     () => prepared.render(),
   );
   return {
     ...placement,
-    type: "helm",
+    type: "build",
+    builder: HELM,
     id: `${placement.id}helm ${release.name}`,
     key,
     root,

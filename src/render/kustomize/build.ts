@@ -4,12 +4,13 @@ import { fetchBase } from "../../fetch/remote.js";
 import { repeatedKey } from "../../manifest/documents.js";
 import { lineOf } from "../../manifest/line-of.js";
 import { parseObjects } from "../../manifest/objects.js";
-import { contentsOf, type Revision } from "../context.js";
+import { contentsOf, type RenderContext } from "../context.js";
 import { prepareRelease } from "../helm/release.js";
-import { kustomizeProgram } from "../programs.js";
 import type { Failure, Output } from "../unit.js";
 import { closureOf, type Kustomization } from "./kustomization.js";
 import { loosened } from "./loosen.js";
+import { askingForOrigins, withOrigin } from "./origin.js";
+import { kustomizeProgram } from "./program.js";
 
 // How Kustomize says that an object it was told to use is not there.
 const NEEDS_WHAT_IS_MISSING =
@@ -40,7 +41,7 @@ function innermostMessage(errors: string): string {
 }
 
 /** Points at a reference that leads nowhere, or at a file that does not parse, else at the root. */
-function blame({ tree, renderer }: Revision, closure: Kustomization[], root: string, message: string): Failure {
+function blame({ tree, sources }: RenderContext, closure: Kustomization[], root: string, message: string): Failure {
   for (const { file, references, resources } of closure) {
     const [missing] = references.missing;
     if (missing && tree.files.has(file)) {
@@ -48,7 +49,7 @@ function blame({ tree, renderer }: Revision, closure: Kustomization[], root: str
     }
     for (const resource of resources) {
       const problem =
-        renderer.sources.parse(tree, resource).problem ??
+        sources.parse(tree, resource).problem ??
         (message.includes("already defined") && repeatedKey(tree.text(resource) ?? ""));
       if (problem) return { ...problem, message, file: resource };
     }
@@ -58,26 +59,26 @@ function blame({ tree, renderer }: Revision, closure: Kustomization[], root: str
 
 /** Kustomize passes on an object with no apiVersion, which the applier then refuses. */
 function sourceOfMalformed(
-  { tree, renderer }: Revision,
+  { tree, sources }: RenderContext,
   closure: Kustomization[],
   message: string,
 ): Failure | undefined {
   for (const file of closure.flatMap(({ resources }) => resources)) {
-    const document = renderer.sources.parse(tree, file).malformed.find((candidate) => candidate.message === message);
+    const document = sources.parse(tree, file).malformed.find((candidate) => candidate.message === message);
     if (document) return { ...document, file };
   }
   return undefined;
 }
 
 /** Remote bases and charts, each as a file of plain objects beside the kustomization that names it. */
-async function supply(revision: Revision, node: Kustomization): Promise<Output[]> {
+async function supply(context: RenderContext, node: Kustomization): Promise<Output[]> {
   const bases = node.remotes.map(async (url): Promise<Output> => {
-    const { value, gap } = await fetchBase(revision.renderer, url);
+    const { value, gap } = await fetchBase(context, url, kustomizeProgram);
     return gap
       ? { objects: [], gaps: [{ ...gap, file: node.file }] }
       : { objects: value.map((object) => ({ object })) };
   });
-  return Promise.all([...bases, ...node.releases.map((release) => prepareRelease(revision, release).render())]);
+  return Promise.all([...bases, ...node.releases.map((release) => prepareRelease(context, release).render())]);
 }
 
 const SUPPLIED = "supplied-by-lint-manifests.yaml";
@@ -93,12 +94,12 @@ function finished(document: JsonObject, isSupplied: boolean): string {
 }
 
 /** Builds the last kustomization of a closure, in a copy that holds nothing but what the closure names. */
-export async function build(revision: Revision, closure: Kustomization[], root: string): Promise<Output> {
-  const { tree, renderer } = revision;
+export async function build(context: RenderContext, closure: Kustomization[], root: string): Promise<Output> {
+  const { tree, sandbox } = context;
   const unparsed = closure.find(({ failure }) => failure)?.failure;
   if (unparsed) return { objects: [], failure: unparsed };
 
-  const supplied = await Promise.all(closure.map((node) => supply(revision, node)));
+  const supplied = await Promise.all(closure.map((node) => supply(context, node)));
   const failure = supplied.flat().find((output) => output.failure)?.failure;
   if (failure) return { objects: [], failure };
   const gapsByNode = closure.map((node, index) => [
@@ -116,14 +117,15 @@ export async function build(revision: Revision, closure: Kustomization[], root: 
       [];
     if (objects.length > 0) copy.set(childOf(node.folder, SUPPLIED), objects.join(""));
     // A component edits whatever includes it.
-    const scope = gaps.length === 0 ? [] : node.isComponent ? closure : closureOf(revision, node);
+    const scope = gaps.length === 0 ? [] : node.isComponent ? closure : closureOf(context, node);
     const isPartial = scope.some((part) => partial.has(part));
-    copy.set(node.file, finished(isPartial ? loosened(node, scope, revision) : node.checked, objects.length > 0));
+    const document = isPartial ? loosened(node, scope, context) : node.checked;
+    copy.set(node.file, finished(node === closure.at(-1) ? askingForOrigins(document) : document, objects.length > 0));
   });
 
   const { program, command } = kustomizeProgram();
-  const { ok, output, errors } = await renderer.workshop.use(root, copy, (bench) =>
-    bench.run(program, [command, "--load-restrictor=LoadRestrictionsNone", "."], closure.at(-1)?.folder),
+  const { ok, output, errors } = await sandbox.use(root, copy, (workdir) =>
+    workdir.run(program, [command, "--load-restrictor=LoadRestrictionsNone", "."], closure.at(-1)?.folder),
   );
   if (!ok && gaps.length > 0 && NEEDS_WHAT_IS_MISSING.test(errors)) {
     return {
@@ -134,9 +136,9 @@ export async function build(revision: Revision, closure: Kustomization[], root: 
   const { objects, malformed, problem } = parseObjects(output);
   if (ok && !problem) {
     const unsendable = malformed.map(
-      ({ message }) => sourceOfMalformed(revision, closure, message) ?? { message, file: root },
+      ({ message }) => sourceOfMalformed(context, closure, message) ?? { message, file: root },
     );
-    return { objects: objects.map(({ object }) => ({ object })), malformed: unsendable, gaps };
+    return { objects: objects.map(({ object }) => withOrigin(object, closure, tree)), malformed: unsendable, gaps };
   }
-  return { objects: [], failure: blame(revision, closure, root, problem?.message ?? innermostMessage(errors)) };
+  return { objects: [], failure: blame(context, closure, root, problem?.message ?? innermostMessage(errors)) };
 }

@@ -1,7 +1,7 @@
-import { getOrAdd } from "../../base/collections.js";
+import { getOrAdd, oncePer } from "../../base/collections.js";
 import { getList, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { parentOf } from "../../base/paths.js";
-import type { Revision } from "../context.js";
+import type { RenderContext } from "../context.js";
 import type { Release } from "../helm/release.js";
 import type { Failure } from "../unit.js";
 import { releaseOf } from "./charts.js";
@@ -35,8 +35,8 @@ const FIELDS = [
 ];
 
 /** `file` is where the copy gets it, whether or not the repository has it. */
-export function checkKustomization(revision: Revision, file: string, document: Json | undefined): Kustomization {
-  const { tree } = revision;
+export function checkKustomization(context: RenderContext, file: string, document: Json | undefined): Kustomization {
+  const { tree } = context;
   const folder = parentOf(file);
   const references = new References(tree, folder, file);
   const { bases, helmCharts, helmGlobals, helmChartInflationGenerator, ...given } = withCanonicalKeys(document, FIELDS);
@@ -84,7 +84,7 @@ export function checkKustomization(revision: Revision, file: string, document: J
   };
   for (const field of PLUGIN_FIELDS) {
     if (Array.isArray(given[field]))
-      checked[field] = checkPlugins(getStrings(given, field), revision, references, plugins);
+      checked[field] = checkPlugins(getStrings(given, field), context, references, plugins);
   }
   const charts = [...getObjects(helmCharts, []), ...getObjects(helmChartInflationGenerator, [])];
   return {
@@ -102,24 +102,26 @@ export function checkKustomization(revision: Revision, file: string, document: J
   };
 }
 
-export function readKustomization(revision: Revision, folder: string): Kustomization | undefined {
-  return getOrAdd(revision.kustomizations, folder, () => {
-    const file = kustomizationFileIn(revision.tree, folder);
+const readIn = oncePer<RenderContext, Map<string, Kustomization | undefined>>(() => new Map());
+
+export function readKustomization(context: RenderContext, folder: string): Kustomization | undefined {
+  return getOrAdd(readIn(context), folder, () => {
+    const file = kustomizationFileIn(context.tree, folder);
     if (file === undefined) return undefined;
-    const { values, problem } = revision.renderer.sources.documents(revision.tree, file);
+    const { values, problem } = context.sources.documents(context.tree, file);
     const document = values?.find((value) => value !== null);
     // People also name a Flux object's file so. It is then a manifest like any other.
     if (getString(document, "apiVersion")?.includes("toolkit.fluxcd.io")) return undefined;
-    return { ...checkKustomization(revision, file, document), ...(problem && { failure: { ...problem, file } }) };
+    return { ...checkKustomization(context, file, document), ...(problem && { failure: { ...problem, file } }) };
   });
 }
 
 /** A kustomization and all that it includes, innermost first. */
-export function closureOf(revision: Revision, root: Kustomization): Kustomization[] {
+export function closureOf(context: RenderContext, root: Kustomization): Kustomization[] {
   const seen = new Set([root.folder]);
   const visit = (node: Kustomization): Kustomization[] => [
     ...node.includes.flatMap((folder) => {
-      const included = seen.has(folder) ? undefined : readKustomization(revision, folder);
+      const included = seen.has(folder) ? undefined : readKustomization(context, folder);
       seen.add(folder);
       return included ? visit(included) : [];
     }),

@@ -1,14 +1,13 @@
+import escapeStringRegexp from "escape-string-regexp";
 import { getList, getObjects, getString, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { resolveInside } from "../../base/paths.js";
 import type { Tree } from "../../git/tree.js";
 import { isKubeObject } from "../../kube/object.js";
 import { parseDocuments } from "../../manifest/documents.js";
-import type { Revision } from "../context.js";
+import type { RenderContext } from "../context.js";
 import type { Kustomization } from "./kustomization.js";
 import { editsAnother, namesIn } from "./names.js";
 import { isInline } from "./references.js";
-
-const literally = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
 
 function aimed(text: string, options: JsonObject): Json[] | undefined {
   const patches: Json[] = [];
@@ -18,7 +17,7 @@ function aimed(text: string, options: JsonObject): Json[] | undefined {
     if (values && (document ?? null) === null) continue;
     if (!isKubeObject(document)) return undefined;
     const { name, namespace } = document.metadata;
-    patches.push({ ...options, patch, target: { kind: document.kind, name: literally(name), namespace } });
+    patches.push({ ...options, patch, target: { kind: document.kind, name: escapeStringRegexp(name), namespace } });
   }
   return patches;
 }
@@ -41,8 +40,8 @@ function loosePatches({ checked, folder }: Kustomization, tree: Tree): JsonObjec
 }
 
 /** A kustomization without the edits that would fail for want of a part that was left out. `scope` is what it can edit. */
-export function loosened(node: Kustomization, scope: Kustomization[], revision: Revision): JsonObject {
-  const names = namesIn(revision, scope);
+export function loosened(node: Kustomization, scope: Kustomization[], context: RenderContext): JsonObject {
+  const names = namesIn(context, scope);
   const keep = (field: string, kinds: string[], needsOne: (entry: JsonObject) => boolean): Json => {
     const known = kinds.flatMap((kind) => names?.get(kind) ?? []);
     const isThere = (entry: JsonObject): boolean => known.some((name) => getString(entry, "name")?.includes(name));
@@ -50,7 +49,7 @@ export function loosened(node: Kustomization, scope: Kustomization[], revision: 
   };
   return {
     ...node.checked,
-    ...loosePatches(node, revision.tree),
+    ...loosePatches(node, context.tree),
     ...(names && {
       replicas: keep(
         "replicas",

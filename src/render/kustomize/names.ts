@@ -3,7 +3,7 @@ import { append } from "../../base/collections.js";
 import { getList, getObjects, getString, type JsonObject } from "../../base/json.js";
 import type { GroupKind } from "../../kube/object.js";
 import { isManifestPath } from "../../manifest/file-names.js";
-import type { Revision } from "../context.js";
+import type { RenderContext } from "../context.js";
 import type { Kustomization } from "./kustomization.js";
 
 const CHANGES_NAME = /metadata[/.]name\b|allowNameChange|path\\?"?: *\\?["']?\/metadata\\?["']?\s/;
@@ -12,13 +12,16 @@ const CHANGES_KIND = /allowKindChange|path\\?"?: *\\?["']?\/(kind|apiVersion)\b/
 export const editsAnother = ({ behavior }: JsonObject): boolean => behavior === "merge" || behavior === "replace";
 
 /** The names that a build's objects start from, by kind. Undefined where it may give objects that no file shows. */
-export function namesIn({ tree, renderer }: Revision, closure: Kustomization[]): Map<GroupKind, string[]> | undefined {
+export function namesIn(
+  { tree, sources, allowRemote }: RenderContext,
+  closure: Kustomization[],
+): Map<GroupKind, string[]> | undefined {
   const names = new Map<GroupKind, string[]>();
   for (const { checked, resources, remotes, releases, failure } of closure) {
-    const isFetched = renderer.allowRemote && remotes.length + releases.length > 0;
+    const isFetched = allowRemote && remotes.length + releases.length > 0;
     if (failure ?? (isFetched || releases.some(({ chart }) => typeof chart === "string"))) return undefined;
     for (const file of resources) {
-      const headers = isManifestPath(file) ? renderer.sources.headers(tree, file) : undefined;
+      const headers = isManifestPath(file) ? sources.headers(tree, file) : undefined;
       if (!headers) return undefined;
       for (const { kind, name } of headers) append(names, kind, name);
     }
@@ -36,7 +39,7 @@ export function namesIn({ tree, renderer }: Revision, closure: Kustomization[]):
 }
 
 /** A test of the text of every patch in a closure. Overlays share their bases, so each answer is kept. */
-function patchTest(pattern: RegExp): (revision: Revision, closure: Kustomization[]) => boolean {
+function patchTest(pattern: RegExp): (context: RenderContext, closure: Kustomization[]) => boolean {
   const answers = new WeakMap<Kustomization, boolean>();
   return ({ tree }, closure) =>
     closure.some((node) => {

@@ -2,7 +2,7 @@ import { getString, getStrings, isObject, type Json, type JsonObject } from "../
 import { parentOf, resolveInside } from "../../base/paths.js";
 import { parseDocuments } from "../../manifest/documents.js";
 import { isDeclarationPath } from "../../manifest/file-names.js";
-import type { Revision } from "../context.js";
+import type { RenderContext } from "../context.js";
 import type { Release } from "../helm/release.js";
 import { releaseOf } from "./charts.js";
 import { isInline, kustomizationFileIn, withCanonicalKeys, type References } from "./references.js";
@@ -38,11 +38,11 @@ export interface Plugins {
 }
 
 /** The documents at a path. A folder counts only if it lists files and changes nothing, since we cannot check a patch. */
-function configsAt(revision: Revision, path: string, seen: string[]): Json[] | undefined {
-  const { tree, renderer } = revision;
+function configsAt(context: RenderContext, path: string, seen: string[]): Json[] | undefined {
+  const { tree, sources } = context;
   const file = tree.files.has(path) ? path : kustomizationFileIn(tree, path);
   if (file === undefined || seen.includes(file) || !isDeclarationPath(file)) return undefined;
-  const documents = renderer.sources.documents(tree, file).values;
+  const documents = sources.documents(tree, file).values;
   if (file === path) {
     seen.push(file);
     return documents;
@@ -53,23 +53,28 @@ function configsAt(revision: Revision, path: string, seen: string[]): Json[] | u
   seen.push(file);
   const parts = getStrings(listing, "resources").map((reference) => {
     const inner = resolveInside(parentOf(file), reference);
-    return inner === undefined ? undefined : configsAt(revision, inner, seen);
+    return inner === undefined ? undefined : configsAt(context, inner, seen);
   });
   return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
 }
 
 /** Rewrites a list of generators, transformers or validators as the checked configurations themselves. */
-export function checkPlugins(entries: string[], revision: Revision, references: References, found: Plugins): string[] {
+export function checkPlugins(
+  entries: string[],
+  context: RenderContext,
+  references: References,
+  found: Plugins,
+): string[] {
   return entries.flatMap((entry) => {
     const files: string[] = [];
     const path = isInline(entry) ? undefined : references.resolve(entry);
-    if (path !== undefined && !revision.tree.files.has(path) && !revision.tree.isFolder(path))
+    if (path !== undefined && !context.tree.files.has(path) && !context.tree.isFolder(path))
       return references.take(entry) ?? [];
     const configs = isInline(entry)
       ? parseDocuments(entry).values
       : path === undefined
         ? []
-        : configsAt(revision, path, files);
+        : configsAt(context, path, files);
     found.files.push(...files);
     if (!configs)
       references.leaveOut(

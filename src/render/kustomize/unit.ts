@@ -3,20 +3,33 @@ import { digest } from "../../base/digest.js";
 import { getList, getObject, getObjects, isObject, type JsonObject } from "../../base/json.js";
 import { parentOf } from "../../base/paths.js";
 import { freshness } from "../../fetch/remote.js";
-import { isDeclarationPath } from "../../manifest/file-names.js";
-import type { Revision } from "../context.js";
+import { isDeclarationPath, isKustomizationFile } from "../../manifest/file-names.js";
+import { cachedBuild, type RenderContext } from "../context.js";
+import { helmProgram } from "../helm/program.js";
 import { prepareRelease } from "../helm/release.js";
-import { helmProgram, kustomizeProgram } from "../programs.js";
-import type { Placement, Unit } from "../unit.js";
+import type { Builder, Placement, Unit } from "../unit.js";
 import { build } from "./build.js";
 import { checkKustomization, closureOf, readKustomization, type Kustomization } from "./kustomization.js";
 import { mayChangeKinds, mayRename, namesIn } from "./names.js";
+import { kustomizeProgram } from "./program.js";
+
+export const KUSTOMIZE: Builder = {
+  command: "kustomize build",
+  countedAs: "kustomizations",
+  isTemplated: false,
+  isRelease: false,
+  // The kustomization that the change edits, or whose file it edits.
+  blame({ inputs }, isChanged) {
+    const changedAt = inputs.findLastIndex(isChanged);
+    return changedAt < 0 ? undefined : inputs.slice(changedAt).find(isKustomizationFile);
+  },
+};
 
 /** `root` is the file to blame: the kustomization's own, unless an applier generated it. */
-export function kustomizeUnit(revision: Revision, top: Kustomization, placement: Placement, root = top.file): Unit {
-  const { tree, renderer } = revision;
-  const closure = closureOf(revision, top);
-  const releases = closure.flatMap((node) => node.releases).map((release) => prepareRelease(revision, release));
+export function kustomizeUnit(context: RenderContext, top: Kustomization, placement: Placement, root = top.file): Unit {
+  const { tree, sources, allowRemote } = context;
+  const closure = closureOf(context, top);
+  const releases = closure.flatMap((node) => node.releases).map((release) => prepareRelease(context, release));
   const inputs = unique([
     ...releases.flatMap((release) => release.inputs),
     ...closure.flatMap(({ references, pluginFiles, file }) => [...references.files, ...pluginFiles, file]),
@@ -26,26 +39,27 @@ export function kustomizeUnit(revision: Revision, top: Kustomization, placement:
     top.checked,
     inputs.map((file) => [file, tree.files.get(file)]),
     releases.map((release) => release.key),
-    closure.map(({ references, remotes }) => [references.gaps, renderer.allowRemote && remotes.map(freshness)]),
+    closure.map(({ references, remotes }) => [references.gaps, allowRemote && remotes.map(freshness)]),
   ]);
-  const usesHelm = releases.some(({ local }) => local ?? renderer.allowRemote);
-  const built = renderer.build(
+  const usesHelm = releases.some(({ local }) => local ?? allowRemote);
+  const built = cachedBuild(
+    context,
     () => digest([key, kustomizeProgram().program.identity, usesHelm && helmProgram().identity]),
-    () => build(revision, closure, root),
+    () => build(context, closure, root),
   );
-  const names =
-    renderer.sources.shortcuts && !mayChangeKinds(revision, closure) ? namesIn(revision, closure) : undefined;
+  const names = sources.shortcuts && !mayChangeKinds(context, closure) ? namesIn(context, closure) : undefined;
   let renames: boolean | undefined;
   return {
     ...placement,
-    type: "kustomize",
+    type: "build",
+    builder: KUSTOMIZE,
     id: `${placement.id}kustomize ${top.folder}`,
     key: key + (placement.namespace ?? ""),
     root,
     inputs,
     kinds: names && new Set(names.keys()),
     mayName(kind, name) {
-      renames ??= mayRename(revision, closure);
+      renames ??= mayRename(context, closure);
       // Prefixes, suffixes and hashes keep the original in the name. `namespace:` renames a Namespace outright.
       return (
         !names ||
@@ -73,21 +87,21 @@ function mergeImages(own: JsonObject[], edits: JsonObject[]): JsonObject[] {
 
 /** The build of a kustomization file once an applier has edited it, or written it: lists grow, and the rest is replaced. */
 export function editedUnit(
-  revision: Revision,
+  context: RenderContext,
   file: string,
   edits: JsonObject,
   placement: Placement,
   root: string,
 ): Unit {
-  const original = readKustomization(revision, parentOf(file));
+  const original = readKustomization(context, parentOf(file));
   if (original && (original.failure ?? Object.keys(edits).length === 0))
-    return kustomizeUnit(revision, original, placement);
-  const written = original && revision.renderer.sources.documents(revision.tree, file).values?.find(isObject);
+    return kustomizeUnit(context, original, placement);
+  const written = original && context.sources.documents(context.tree, file).values?.find(isObject);
   const document: JsonObject = { ...written };
   for (const [field, value] of Object.entries(edits)) {
     if (field === "images") document.images = mergeImages(getObjects(written, field), getObjects(edits, field));
     else if (Array.isArray(value)) document[field] = [...getList(written, field), ...value];
     else document[field] = isObject(value) ? { ...getObject(written, field), ...value } : value;
   }
-  return kustomizeUnit(revision, checkKustomization(revision, file, document), placement, root);
+  return kustomizeUnit(context, checkKustomization(context, file, document), placement, root);
 }

@@ -75,7 +75,10 @@ export class DocumentUnit implements Unit {
     const output = plainOutput(parseObjects(text), this.root, this.key, () => text);
     const broken = output.failure ?? output.unparsed;
     return {
-      objects: output.objects.map(({ object, at = [] }) => ({ object, at: inFile(at) })),
+      objects: output.objects.map(({ object, origin }) => ({
+        object,
+        origin: { file: this.root, at: inFile(origin?.at ?? []) },
+      })),
       malformed: output.malformed?.map(moved) ?? [],
       failure: broken && moved(broken),
       gaps: output.gaps ?? [],

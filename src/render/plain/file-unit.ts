@@ -2,7 +2,7 @@ import type { Tree } from "../../git/tree.js";
 import type { Applier } from "../../kube/apply/applier.js";
 import type { Header, ScannedChunk } from "../../manifest/scan.js";
 import type { Sources } from "../sources.js";
-import { UNPLACED, type Output, type Unit } from "../unit.js";
+import type { Output, Placement, Unit } from "../unit.js";
 import { plainOutput } from "./output.js";
 
 /** A file that is applied as it stands. There is one for every manifest in the repository, so it stays light. */
@@ -21,7 +21,7 @@ export class FileUnit implements Unit {
     private readonly sources: Sources,
     private readonly tree: Tree,
     readonly root: string,
-    placement = UNPLACED,
+    placement: Placement,
   ) {
     this.id = placement.id + root;
     this.key = (tree.files.get(root) ?? "") + (placement.namespace ?? "");

@@ -1,5 +1,6 @@
+import type { Side } from "../../base/side.js";
 import { twinsOf } from "../../manifest/chunks.js";
-import { changedUnits, type Side, type Target, type Unit } from "../unit.js";
+import { changedUnits, type Target, type Unit } from "../unit.js";
 import { DocumentUnit } from "./document-unit.js";
 import { FileUnit } from "./file-unit.js";
 

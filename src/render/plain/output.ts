@@ -17,11 +17,12 @@ function isTemplate(text: string, { message, line }: Problem): boolean {
  * `textOf` gives nothing for a file that is too large to hold.
  */
 export function plainOutput(
-  { objects, malformed, problem }: ParsedFile,
+  { objects: parsed, malformed, problem }: ParsedFile,
   file: string,
   key: string,
   textOf: () => string | undefined,
 ): Output {
+  const objects = parsed.map(({ object, at }) => ({ object, origin: { file, at } }));
   if (!problem) return { objects, malformed: malformed.map((document) => ({ ...document, file })) };
   const text = textOf();
   const failure = { ...problem, file };

@@ -1,8 +1,8 @@
 import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { temporaryFolder } from "./support/files.js";
-import { PROJECT_ROOT, run } from "./support/repository.js";
+import { temporaryFolder } from "../support/files.js";
+import { PROJECT_ROOT, run } from "../support/repository.js";
 
 // An empty PATH shows that the demo needs no Git, nor any other program.
 const demo = (root) => run(process.execPath, [join(root, "scripts/demo.js")], { env: { PATH: "", NO_COLOR: "1" } });

@@ -35,10 +35,3 @@ export function assembleReport(parts: Parts, counts: Counts): Report {
   };
   return { version: 1, findings, suppressed, skipped, notices, plan, compared, rules, summary };
 }
-
-export const FAIL_ON = ["error", "warning", "never"] as const;
-export type FailOn = (typeof FAIL_ON)[number];
-
-export function fails({ summary }: Report, failOn: FailOn): boolean {
-  return failOn !== "never" && summary.errors + (failOn === "warning" ? summary.warnings : 0) > 0;
-}

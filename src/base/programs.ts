@@ -1,6 +1,5 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { RunError } from "../base/errors.js";
 
 export interface Program {
   path: string;
@@ -8,7 +7,7 @@ export interface Program {
   identity: string;
 }
 
-function findProgram(name: string): Program | undefined {
+export function findProgram(name: string): Program | undefined {
   // A relative entry would let the repository supply the program.
   for (const folder of (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry))) {
     const path = join(folder, process.platform === "win32" ? `${name}.exe` : name);
@@ -21,18 +20,4 @@ function findProgram(name: string): Program | undefined {
     }
   }
   return undefined;
-}
-
-export function kustomizeProgram(): { program: Program; command: string } {
-  const kustomize = findProgram("kustomize");
-  if (kustomize) return { program: kustomize, command: "build" };
-  const kubectl = findProgram("kubectl");
-  if (kubectl) return { program: kubectl, command: "kustomize" };
-  throw new RunError("this change needs a Kustomize build; install kustomize or kubectl, and put it on PATH");
-}
-
-export function helmProgram(): Program {
-  const helm = findProgram("helm");
-  if (!helm) throw new RunError("this change needs a Helm chart rendered; install helm, and put it on PATH");
-  return helm;
 }

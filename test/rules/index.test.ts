@@ -1,10 +1,10 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { builtInRules } from "../rules/index.js";
-import { expectationOf, findFixtures } from "../src/commands/test/fixtures.js";
-import { temporaryFolder } from "./support/files.js";
-import { PROJECT_ROOT, run } from "./support/repository.js";
+import { builtInRules } from "../../rules/index.js";
+import { expectationOf, findFixtures } from "../../src/commands/test/fixtures.js";
+import { temporaryFolder } from "../support/files.js";
+import { PROJECT_ROOT, run } from "../support/repository.js";
 
 test("every rule's folder is in the index", () => {
   const folders = readdirSync(join(PROJECT_ROOT, "rules")).filter((name) => name !== "index.ts");

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { findFixtures, runFixture } from "../src/commands/test/fixtures.js";
-import { PROJECT_ROOT } from "./support/repository.js";
+import { findFixtures, runFixture } from "../../src/commands/test/fixtures.js";
+import { PROJECT_ROOT } from "../support/repository.js";
 
 const FIXTURES = join(PROJECT_ROOT, "fixtures");
 

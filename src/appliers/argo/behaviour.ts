@@ -1,0 +1,46 @@
+import type { Applier, Behaviour } from "../../kube/apply/applier.js";
+import { annotation, CRD, describe, kindOf, type KubeObject } from "../../kube/object.js";
+import { HELM_BEHAVIOUR, hookSettings } from "../helm/behaviour.js";
+
+/** Argo CD's `Name=value` sync options, as settings. */
+export function argoSyncSettings(options: readonly string[]): Partial<Applier> {
+  const has = (option: string): boolean => options.some((given) => given.trim() === option);
+  return {
+    ...(has("Prune=false") && { prune: false }),
+    ...(has("Prune=confirm") && { prune: "confirm" as const }),
+    ...(has("Delete=false") && { deletesWithOwner: false }),
+    ...(has("ServerSideApply=true") && { serverSide: true }),
+    ...(has("ServerSideApply=false") && { serverSide: false }),
+    ...(has("Replace=true") && { replace: true }),
+    ...(has("Force=true") && { force: true }),
+  };
+}
+
+function argoSettings(object: KubeObject): Partial<Applier> {
+  return {
+    ...argoSyncSettings(annotation(object, "argocd.argoproj.io/sync-options")?.split(",") ?? []),
+    ...hookSettings(object, "argocd.argoproj.io/hook", /BeforeHookCreation|HookSucceeded/),
+  };
+}
+
+const MANAGERS = ["argocd-controller", "argocd-application-controller"];
+
+export const ARGO_BEHAVIOUR: Behaviour = {
+  isKnown: true,
+  managers: MANAGERS,
+  // Argo CD honours Helm's annotations too.
+  isSetting: (key) => key.startsWith("argocd.argoproj.io/") || HELM_BEHAVIOUR.isSetting(key),
+  overridesOn: (object) => ({ ...HELM_BEHAVIOUR.overridesOn(object), ...argoSettings(object) }),
+  ownManagersOf: () => (name) => MANAGERS.includes(name),
+  // It replaces a CRD by a plain update, and its server-side apply has no way to force.
+  recreates: ({ force, replace, serverSide }, stored) =>
+    force === true && (replace === true ? kindOf(stored) !== CRD : serverSide !== true),
+  mode: "client-side",
+  takesParts: true,
+  advice: {
+    keep: "the annotation argocd.argoproj.io/sync-options: Prune=false,Delete=false",
+    ignore: (pointer) => `list ${pointer} under ignoreDifferences and set RespectIgnoreDifferences=true`,
+    respectIgnored: (object) =>
+      `add RespectIgnoreDifferences=true to the sync options that apply to ${describe(object)}: ignoreDifferences alone only hides the difference`,
+  },
+};

@@ -1,0 +1,3 @@
+export const SIDES = ["base", "head"] as const;
+
+export type Side = (typeof SIDES)[number];

@@ -1,0 +1,70 @@
+import type { Report, Skipped, TargetPlan } from "../api/report.js";
+import type { Json } from "../base/json.js";
+import type { Lazy } from "../base/pending.js";
+import type { Side } from "../base/side.js";
+import { isManifestPath } from "../manifest/file-names.js";
+import type { TargetState } from "../predict/target-state.js";
+import type { Workspace } from "../targets/workspace.js";
+import type { PlacedFinding } from "./findings.js";
+import { Locator } from "./locate.js";
+import type { ActiveRule } from "./run-rules.js";
+import { runTarget, type CheckContext } from "./run-target.js";
+import { Tracer } from "./trace.js";
+
+/** What the configuration says about checking. */
+export interface CheckConfig {
+  rules: readonly ActiveRule[];
+  schemaFiles: Lazy<readonly { file: string; document: Json }[]>;
+}
+
+/** The results of every target. Each finding still has one target, and none is suppressed yet. */
+export interface CheckResult {
+  placed: PlacedFinding[];
+  skipped: Skipped[];
+  plan: TargetPlan[];
+  counts: Pick<Report["summary"], "objectsChanged" | "objectsChecked">;
+  /** A file's text, standard input included. Throws Pending for a file that is not loaded. */
+  text: (side: Side, file: string) => string;
+}
+
+/** Changed files that no target reads, although they look as if one should. */
+function notApplied({ idle, revisions: { base, head, changed } }: Workspace, all: boolean): Skipped[] {
+  const isChanged = (file: string): boolean => all || changed.has(file);
+  const links = [...head.opaque].filter(([file]) => isManifestPath(file) && (all || !base.opaque.has(file)));
+  return [
+    ...idle.filter(({ inputs }) => inputs.some(isChanged)).map(({ file, reason }) => ({ reason, file })),
+    ...links.map(([file, reason]) => ({ reason, file })),
+  ];
+}
+
+export async function check(
+  states: TargetState[],
+  workspace: Workspace,
+  config: CheckConfig,
+  input: string | undefined,
+): Promise<CheckResult> {
+  const {
+    revisions,
+    sources,
+    crds,
+    selection: { all },
+  } = workspace;
+  const locator = new Locator(revisions, input);
+  const context: CheckContext = {
+    ...{ all, crds, locator },
+    rules: config.rules,
+    wants: (unit) => (input === undefined ? workspace.wants(unit) : unit.overrides === true),
+    schemaFiles: () => config.schemaFiles.get(),
+    trace: new Tracer(locator, sources).trace,
+  };
+  const results = await Promise.all(states.map((state) => runTarget(state, context)));
+  const sum = (count: "objectsChanged" | "objectsChecked"): number =>
+    results.reduce((sum, result) => sum + result[count], 0);
+  return {
+    placed: results.flatMap(({ placed }) => placed),
+    skipped: [...results.flatMap(({ skipped }) => skipped), ...(input === undefined ? notApplied(workspace, all) : [])],
+    plan: results.map(({ plan }) => plan),
+    counts: { objectsChanged: sum("objectsChanged"), ...(all && { objectsChecked: sum("objectsChecked") }) },
+    text: (side, file) => locator.text(side, file),
+  };
+}

@@ -1,0 +1,6 @@
+import type { Rule } from "../api/rule.js";
+
+export interface DocumentedRule extends Rule {
+  /** Markdown. A built-in rule has a README.md instead. */
+  page?: string;
+}

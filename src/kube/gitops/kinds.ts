@@ -1,0 +1,4 @@
+export const FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
+export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
+export const APPLICATION = "Application.argoproj.io";
+export const APPLICATION_SET = "ApplicationSet.argoproj.io";

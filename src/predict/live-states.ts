@@ -1,0 +1,85 @@
+import type { Skipped } from "../api/report.js";
+import { unique } from "../base/collections.js";
+import { RunError } from "../base/errors.js";
+import type { Side } from "../base/side.js";
+import { openConfiguredLive, openLive } from "../live/open.js";
+import type { LiveOptions } from "../live/options.js";
+import type { LiveSource } from "../live/source.js";
+import type { Target } from "../render/unit.js";
+import type { Reached } from "../targets/reach.js";
+import type { Workspace } from "../targets/workspace.js";
+import { targetsOfLive } from "./match-live.js";
+import { TargetState } from "./target-state.js";
+
+/** The live state of a run's targets: the one that the caller gave, else those that the configuration names. */
+export class LiveStates {
+  private readonly opened: LiveSource[];
+  private readonly unmatched: string[] = [];
+
+  private constructor(
+    private readonly options: LiveOptions,
+    private readonly given: LiveSource | undefined,
+  ) {
+    this.opened = given ? [given] : [];
+  }
+
+  static async open(options: LiveOptions): Promise<LiveStates> {
+    return new LiveStates(options, await openLive(options));
+  }
+
+  get defaultNamespace(): string | undefined {
+    return this.given?.defaultNamespace;
+  }
+
+  /** For the report. */
+  get label(): string | undefined {
+    return unique(this.opened.map(({ label }) => label)).join(", ") || undefined;
+  }
+
+  /** Each reached target in its four states. `configFrom` is the side that names the snapshots. */
+  async predict(reached: Reached[], workspace: Workspace, configFrom: Side = "head"): Promise<TargetState[]> {
+    const targets = reached.map(({ target }) => target);
+    const sources = this.given
+      ? this.match(this.given, targets, workspace)
+      : await this.openConfigured(targets, workspace, configFrom);
+    return reached.map((one, index) => new TargetState(one, sources[index]));
+  }
+
+  private match(given: LiveSource, targets: Target[], workspace: Workspace): (LiveSource | undefined)[] {
+    const matched = targetsOfLive(given, targets, workspace);
+    this.unmatched.push(...targets.map(({ name }) => name).filter((name) => !matched.has(name)));
+    return targets.map(({ name }) => (matched.has(name) ? given : undefined));
+  }
+
+  private openConfigured(
+    targets: Target[],
+    { config, revisions }: Workspace,
+    side: Side,
+  ): Promise<(LiveSource | undefined)[]> {
+    if (this.options.cluster && !config.targets.some(({ context }) => context)) {
+      throw new RunError("--cluster reads the contexts that the configuration names, and it names none; use --context");
+    }
+    return Promise.all(
+      targets.map(async ({ name }) => {
+        const configured = config.targets.find((target) => target.name === name);
+        const live = configured && (await openConfiguredLive(configured, this.options, revisions, side));
+        if (live) this.opened.push(live);
+        return live;
+      }),
+    );
+  }
+
+  /** What was asked for and not read. */
+  skipped(): Skipped[] {
+    return [
+      ...this.opened.flatMap((source) => source.gaps()),
+      ...this.unmatched.map(
+        (name) => `target ${name} was judged from Git alone, as the live state is another cluster's`,
+      ),
+    ].map((reason) => ({ reason }));
+  }
+
+  close(): void {
+    for (const source of this.opened) source.close();
+  }
+}

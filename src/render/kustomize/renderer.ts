@@ -1,0 +1,70 @@
+import { ancestorsOf, isWithin, parentOf } from "../../base/paths.js";
+import type { Tree } from "../../git/tree.js";
+import { isKustomizationFile } from "../../manifest/file-names.js";
+import type { RenderContext } from "../context.js";
+import type { Build, Discovered, Renderer } from "../renderer.js";
+import type { Unit } from "../unit.js";
+import { readKustomization, type Kustomization } from "./kustomization.js";
+import { kustomizationFileIn } from "./references.js";
+import { KUSTOMIZE, kustomizeUnit } from "./unit.js";
+
+function buildOf(context: RenderContext, node: Kustomization): Build {
+  let unit: Unit | undefined;
+  return {
+    file: node.file,
+    folder: node.folder,
+    standsAlone: !node.isComponent,
+    library: /^(?:.*\/)?bases?(?=\/[^/]+\/)/.exec(node.file)?.[0],
+    // The output is the same in every target.
+    units: (placement) => [(unit ??= kustomizeUnit(context, node, placement))],
+  };
+}
+
+function filesReadBy(context: RenderContext, { references, pluginFiles, includes, releases }: Kustomization): string[] {
+  return [
+    ...references.files,
+    ...pluginFiles,
+    ...includes.flatMap((folder) => readKustomization(context, folder)?.file ?? []),
+    ...releases.flatMap(({ chart, values }) => [
+      ...(typeof chart === "string" ? context.tree.filesUnder(chart) : []),
+      ...values.flatMap((item) => ("file" in item ? item.file : [])),
+    ]),
+  ];
+}
+
+function unlistedTest(kustomizations: Kustomization[]): (file: string) => boolean {
+  const folders = new Set(kustomizations.map(({ folder }) => folder));
+  if (folders.size === 0) return () => false;
+  const withListedFiles = new Set(kustomizations.flatMap(({ references }) => references.files.map(parentOf)));
+  return (file) =>
+    folders.has(parentOf(file)) ||
+    (folders.has("") && withListedFiles.has(parentOf(file))) ||
+    [...ancestorsOf(file)].some((folder) => folder !== "" && folders.has(folder));
+}
+
+function onlyWrapped(kustomizations: Kustomization[], other: Tree, used: ReadonlySet<string>): string[] {
+  const wrappers = kustomizations.filter(
+    ({ file, folder, checked }) =>
+      !used.has(file) &&
+      !kustomizationFileIn(other, folder) &&
+      !(checked.namespace ?? checked.namePrefix ?? checked.nameSuffix),
+  );
+  return wrappers.flatMap(({ resources, folder }) => resources.filter((file) => isWithin(file, folder)));
+}
+
+function find(context: RenderContext): Discovered {
+  const beside = (file: string): Kustomization | undefined =>
+    isKustomizationFile(file) ? readKustomization(context, parentOf(file)) : undefined;
+  const kustomizations = context.tree.declarations
+    .filter((file) => beside(file)?.file === file)
+    .flatMap((file) => beside(file) ?? []);
+  return {
+    builds: kustomizations.map((node) => buildOf(context, node)),
+    used: kustomizations.flatMap((node) => filesReadBy(context, node)),
+    owns: (file) => kustomizations.length > 0 && beside(file) !== undefined,
+    isUnlisted: unlistedTest(kustomizations),
+    onlyWrapped: (other, used) => onlyWrapped(kustomizations, other, used),
+  };
+}
+
+export const kustomizeRenderer: Renderer = { builder: KUSTOMIZE, find };

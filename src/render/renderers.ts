@@ -1,0 +1,5 @@
+import { helmRenderer } from "./helm/renderer.js";
+import { kustomizeRenderer } from "./kustomize/renderer.js";
+import type { Renderer } from "./renderer.js";
+
+export const RENDERERS: readonly Renderer[] = [kustomizeRenderer, helmRenderer];
