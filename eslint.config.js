@@ -4,7 +4,7 @@ import globals from "globals";
 import tseslint from "typescript-eslint";
 
 // Lowest first. A room imports only from those before it, types included.
-const ROOMS =
+export const ROOMS =
   `base kube manifest api git live fetch render appliers targets predict check rule-kit rules suppress config
   report run commands cli action hook`.split(/\s+/);
 
@@ -28,7 +28,7 @@ function fromLaterRooms(room) {
 }
 
 export default defineConfig(
-  { ignores: ["dist", ".tools", "**/*.generated.*"] },
+  { ignores: ["dist", ".tools", "**/*.generated.*", "test/package/released"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
@@ -56,7 +56,8 @@ export default defineConfig(
       "A rule imports only its own folder and the rule kit.",
     ),
     {
-      selector: "MemberExpression[object.name='applier'][property.name='tool']",
+      selector:
+        "MemberExpression[property.name='tool']:matches([object.name='applier'], [object.property.name='applier'])",
       message: "Ask applier.behaviour what it does.",
     },
   ),

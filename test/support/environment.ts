@@ -1,11 +1,18 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 
 // Each test file gets its own home for temporary files and caches, and sees nothing of the user's Git or cluster.
 const scratch = mkdtempSync(join(tmpdir(), "lint-manifests-test-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+const original = { ...process.env };
+// The next file runs in this process too.
+afterAll(() => {
+  rmSync(scratch, { recursive: true, force: true });
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, original);
+  vi.restoreAllMocks();
+});
 
 for (const name of Object.keys(process.env))
   if (/^(GIT_|KUBERNETES_|PRE_COMMIT_|GITHUB_)/.test(name)) delete process.env[name];

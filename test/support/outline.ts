@@ -25,7 +25,7 @@ export const unreadIn = ({ skipped }) =>
     .map(({ reason }) => reason)
     .join("\n");
 
-/** Judges `files` against the same files with `edits`, where null deletes. */
+/** Lints `files` against the same files with `edits`, where null deletes. */
 export const lintEdit = (files, edits, options = {}) =>
   lintStates({ base: files, head: { ...files, ...edits }, ...options });
 

@@ -1,0 +1,39 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { ESLint } from "eslint";
+import tseslint from "typescript-eslint";
+import { expect, test } from "vitest";
+import { ROOMS } from "../../eslint.config.js";
+import { PROJECT_ROOT } from "../support/repository.js";
+
+const eslint = new ESLint({ cwd: PROJECT_ROOT, overrideConfig: tseslint.configs.disableTypeChecked });
+
+async function isRefused(filePath, code) {
+  const [{ messages }] = await eslint.lintText(code, { filePath });
+  return messages.some(({ ruleId }) => ruleId === "no-restricted-syntax");
+}
+
+test("every folder of src is a room, and only the library's entry point lies loose", () => {
+  expect(readdirSync(join(PROJECT_ROOT, "src")).sort()).toEqual(
+    [...ROOMS.filter((room) => room !== "rules"), "index.ts"].sort(),
+  );
+  expect([...ROOMS, "package", "support"]).toEqual(expect.arrayContaining(readdirSync(join(PROJECT_ROOT, "test"))));
+});
+
+test.each([
+  ["src/git/a.ts", 'import { a } from "../render/a.js";', true],
+  ["src/git/a.ts", 'import type { A } from "../render/a.js";', true],
+  ["src/git/a.ts", 'export type A = import("../render/a.js").A;', true],
+  ["src/git/a.ts", 'export * from "../index.js";', true],
+  ["src/render/helm/a.ts", 'await import("../../targets/a.js");', true],
+  ["src/check/a.ts", 'import { a } from "../../rules/index.js";', true],
+  ["src/kube/a.ts", 'import { a } from "node:fs";', true],
+  ["rules/a/a.ts", 'import { a } from "../../src/kube/object.js";', true],
+  ["rules/a/a.ts", 'import { a } from "../b/rule.js";', true],
+  ["rules/a/a.ts", 'change.applier.tool === "flux";', true],
+  ["src/render/a.ts", 'import { a } from "../git/a.js";', false],
+  ["src/config/a.ts", 'import { a } from "../../rules/index.js";', false],
+  ["rules/a/a.ts", 'import { a } from "../../src/rule-kit/index.js";', false],
+])("in %s, %s is refused: %s", async (file, code, refused) => {
+  expect(await isRefused(file, code)).toBe(refused);
+});
