@@ -46,8 +46,7 @@ async function buildBundle(name, input) {
   const hasBytecode = name !== "import-module";
   const { outputFiles, metafile } = await build({
     ...settings,
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
     define: { "import.meta.dirname": "__dirname" },
     supported: { "dynamic-import": !hasBytecode },
     write: false,

@@ -8,6 +8,8 @@ export const OWN_BUNDLES = {
   program: "src/cli/program.ts",
   subcommands: "src/cli/subcommands.ts",
   steps: "src/run/steps.ts",
+  "read-settings": "src/config/read-settings.ts",
+  validations: "src/kube/schema/validations.ts",
   "import-module": "src/config/import-module.ts",
 };
 

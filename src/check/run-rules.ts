@@ -3,7 +3,7 @@ import { groupBy, unique } from "../base/collections.js";
 import { messageOf, RunError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import { Pending } from "../base/pending.js";
-import { describe, type GroupKind } from "../kube/object.js";
+import { describe } from "../kube/object.js";
 import type { ObjectChange } from "../predict/change.js";
 import type { TargetState } from "../predict/target-state.js";
 import { contextFor, type RunContext } from "./context.js";
@@ -26,54 +26,64 @@ export interface Outcome {
 /** A check that still lacks something after this many rounds is asking for a new thing each time. */
 const MAX_ROUNDS = 1000;
 
-/** One call of `check` or `checkTarget`, through all the rounds that it takes. */
-interface Job {
-  change: ObjectChange;
-  isForTarget: boolean;
-  rounds: number;
-  outcome?: Outcome;
+/** The changes that one function of a rule has yet to get through. */
+interface Queue {
+  waiting: ObjectChange[];
+  /** Gives what the check lacks, or else what it found, if anything. */
+  attempt(change: ObjectChange): Pending | Outcome | undefined;
 }
 
 const waitingFor = (): Pending | undefined => Pending.latest;
 
-/** Runs one rule's jobs. A job that lacks something gives back what it is waiting for. */
-function runnerFor(active: ActiveRule, state: TargetState, run: RunContext): (job: Job) => Pending | undefined {
-  let current: Job;
-  const outcome = (): Outcome => (current.outcome ??= { active, change: current.change, violations: [], skips: [] });
+function queuesFor(
+  active: ActiveRule,
+  triggers: ObjectChange[],
+  first: ObjectChange | undefined,
+  state: TargetState,
+  run: RunContext,
+): Queue[] {
+  let current: ObjectChange;
+  let outcome: Outcome | undefined;
+  const open = (): Outcome => (outcome ??= { active, change: current, violations: [], skips: [] });
   // What a round reports is kept, since a helper that remembers its result will not report again. So nothing may be
   // reported, or remembered, once a lookup has failed and been caught.
   const sure = (): Outcome => {
     const caught = waitingFor();
     if (caught) throw caught;
-    return outcome();
+    return open();
   };
   const context = contextFor(state, run, active.options, {
     report: (violation) => sure().violations.push(violation),
     skip: (reason) => sure().skips.push(reason),
   });
-  return (job) => {
-    current = job;
-    Pending.latest = undefined;
-    try {
-      if (job.rounds++ === MAX_ROUNDS) throw new Error(`it still waits for a lookup after ${MAX_ROUNDS} rounds`);
-      if (job.isForTarget) active.rule.checkTarget?.(context);
-      else active.rule.check(job.change, context);
-    } catch (error) {
-      if (error instanceof RunError) throw error;
-      const subject = job.isForTarget ? `target ${state.name}` : describe(job.change.object);
-      // One odd object must not cost the user every other finding.
-      if (!waitingFor()) outcome().skips.push(`the rule failed on ${subject}: ${messageOf(error)}`);
-    }
-    return waitingFor();
-  };
-}
 
-function jobsFor(rule: Rule, changes: ObjectChange[], byKind: Map<GroupKind, ObjectChange[]>): Job[] {
-  const triggers = rule.kinds === "all" ? changes : unique(rule.kinds).flatMap((kind) => byKind.get(kind) ?? []);
+  function queueOf(waiting: ObjectChange[], step: (change: ObjectChange) => void, subject?: string): Queue {
+    const unfinished = new Map<ObjectChange, { rounds: number; outcome: Outcome | undefined }>();
+    const attempt: Queue["attempt"] = (change) => {
+      const earlier = unfinished.get(change);
+      current = change;
+      outcome = earlier?.outcome;
+      Pending.latest = undefined;
+      try {
+        if (earlier?.rounds === MAX_ROUNDS) throw new Error(`it still waits for a lookup after ${MAX_ROUNDS} rounds`);
+        step(change);
+      } catch (error) {
+        if (error instanceof RunError) throw error;
+        // One odd object must not cost the user every other finding.
+        if (!waitingFor())
+          open().skips.push(`the rule failed on ${subject ?? describe(change.object)}: ${messageOf(error)}`);
+      }
+      if (waitingFor()) unfinished.set(change, { rounds: (earlier?.rounds ?? 0) + 1, outcome });
+      return waitingFor() ?? outcome;
+    };
+    return { waiting, attempt };
+  }
+
+  const { rule } = active;
   return [
-    ...triggers.map((change) => ({ change, isForTarget: false, rounds: 0 })),
+    queueOf(triggers, (change) => rule.check(change, context)),
     // A finding on an object that Git does not declare is shown at the first change.
-    ...changes.slice(0, rule.checkTarget ? 1 : 0).map((change) => ({ change, isForTarget: true, rounds: 0 })),
+    queueOf(rule.checkTarget && first ? [first] : [], () => rule.checkTarget?.(context), `target ${state.name}`),
   ];
 }
 
@@ -85,22 +95,24 @@ export async function runRules(
   run: RunContext,
 ): Promise<Outcome[]> {
   const byKind = groupBy(changes, ({ ref }) => ref.kind);
-  let queues = rules.map((active) => ({
-    attempt: runnerFor(active, state, run),
-    waiting: jobsFor(active.rule, changes, byKind),
-  }));
+  const triggersOf = ({ kinds }: Rule): ObjectChange[] =>
+    kinds === "all" ? changes : unique(kinds).flatMap((kind) => byKind.get(kind) ?? []);
+  let queues = rules.flatMap((active) => queuesFor(active, triggersOf(active.rule), changes[0], state, run));
   const outcomes: Outcome[] = [];
   while (queues.length > 0) {
     const loads = new Set<Pending["load"]>();
     for (const queue of queues) {
       let isHeldUp = false;
-      queue.waiting = queue.waiting.filter((job) => {
+      queue.waiting = queue.waiting.filter((change) => {
         if (isHeldUp) return true;
-        const pending = queue.attempt(job);
-        if (pending) loads.add(pending.load);
-        else if (job.outcome) outcomes.push(job.outcome);
-        isHeldUp = pending?.isShared === true;
-        return pending !== undefined;
+        const result = queue.attempt(change);
+        if (!(result instanceof Pending)) {
+          if (result) outcomes.push(result);
+          return false;
+        }
+        loads.add(result.load);
+        isHeldUp = result.isShared;
+        return true;
       });
     }
     await Promise.all([...loads].map((load) => load()));
