@@ -35,7 +35,7 @@ const MACHINE_TEMPLATE_KINDS = ["AWS", "Azure", "GCP", "OpenStack", "VSphere", "
   (provider) => `${provider}MachineTemplate.infrastructure.cluster.x-k8s.io`,
 );
 
-/** The same findings come out from either side of the pair, and the engine folds them into one. */
+/** The same findings come out from either side of the pair, and are folded into one. */
 function checkPair(object: KubeObject, machinePool: KubeObject | undefined, context: Context): void {
   for (const quirk of QUIRKS[kindOf(object)] ?? []) quirk(object, machinePool, context);
   const provider = PROVIDERS[kindOf(object)];

@@ -1,12 +1,12 @@
 import { defineRule } from "../../src/api/rule.js";
 import { lintStates } from "./lint-states.js";
 
-const ENGINE_RULES = ["pool-size-bounds", "unreadable-manifest"];
+const SAMPLE_RULES = ["pool-size-bounds", "unreadable-manifest"];
 
-/** `rule file:line [targets]` for the two rules that tests of the engine provoke. */
+/** `rule file:line [targets]` for the two rules that the samples provoke. */
 export const placesIn = ({ findings }) =>
   findings
-    .filter(({ rule }) => ENGINE_RULES.includes(rule))
+    .filter(({ rule }) => SAMPLE_RULES.includes(rule))
     .map(({ rule, location, targets }) => `${rule} ${location.file}:${location.line} [${targets}]`);
 
 /** `target verb Kind namespace/name` for everything in the plan. */

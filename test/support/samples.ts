@@ -1,4 +1,4 @@
-// Small objects for tests of the engine. A pool is at fault when its minSize passes its MachinePool's replicas.
+// Small objects for tests of the pipeline. A pool is at fault when its minSize passes its MachinePool's replicas.
 
 export const configMap = (name, data = { mode: "on" }, namespace = "shop") => ({
   apiVersion: "v1",
