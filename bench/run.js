@@ -1,8 +1,9 @@
-// Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live,rules] [--rounds 5]
+// Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live,findings,rules] [--rounds 5]
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
+import { findingJobs } from "./findings.js";
 import { bundle, fleet, overlays } from "./fleet.js";
 import { measureLive } from "./live.js";
 import { measure, printTable, runOnce } from "./measure.js";
@@ -100,6 +101,14 @@ const sections = {
     const command = [process.execPath, join(root, "dist/cli.js"), "--no-cache", "--fail-on", "never"];
     const results = measureRules(join(root, "fixtures"), join(scratch, "crowds"), command);
     printTable("10,000 neighbours, one run each", results, "Times 1,000", ({ growth }) => growth.toFixed(1));
+  },
+
+  findings() {
+    const command = [process.execPath, join(root, "dist/cli.js"), "--no-cache", "--fail-on", "never"];
+    for (const jobs of findingJobs(join(scratch, "findings"), command)) {
+      const results = measure(jobs, Math.min(rounds, 3));
+      printTable("Many findings", results, "Times the first row", shareOf(Object.values(results)[0]));
+    }
   },
 
   render() {

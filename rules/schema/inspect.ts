@@ -7,7 +7,7 @@ import {
   getString,
   groupBy,
   hasRules,
-  isSecret,
+  holdsSecrets,
   kindOf,
   patterns,
   POD_TEMPLATE_PATHS,
@@ -26,6 +26,7 @@ import { KIND_CHECKS } from "./kinds.js";
 import { checkMetadata } from "./metadata.js";
 import { invalid, type Problem } from "./problem.js";
 import { shapeProblems } from "./shape.js";
+import { checkSize } from "./size.js";
 import { checkWorkload } from "./workloads.js";
 
 /** Metadata is the same in every kind, so it is checked even where the rest has no schema. */
@@ -94,11 +95,12 @@ export function inspect(
   serverSide = false,
 ): Inspection {
   const kind = kindOf(object);
-  const subject = { schema: schema ?? ONLY_METADATA, isSecret: isSecret(object) };
+  const subject = { schema: schema ?? ONLY_METADATA, isSecret: holdsSecrets(object) };
   const isCustom = schema !== undefined && !schema.isNative;
   const shape = shapeProblems(isCustom ? withDefaults(object, schema.root, serverSide) : object, subject);
   const list = new Checklist(object);
   checkMetadata(list, kind, schema);
+  checkSize(list, kind, schema);
   if (isCustom) {
     const { problems, skipped } = ruleProblems(context, object, schema.root, "plain");
     return { problems: [...shape, ...list.problems, ...problems], skipped };

@@ -20,6 +20,8 @@ export const LIBRARY_BUNDLES = {
   "client-node": ["@kubernetes/client-node/dist/config.js"],
   commander: ["commander"],
   re2js: ["re2js"],
+  proxies: ["http-proxy-agent", "https-proxy-agent", "socks-proxy-agent"],
+  tar: ["tar"],
   yaml: ["yaml"],
 };
 

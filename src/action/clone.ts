@@ -1,4 +1,7 @@
 import { execFile } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { findCommit, isShallow } from "../git/base-commit.js";
 import { git, tryGit } from "../git/run.js";
 
@@ -11,6 +14,24 @@ export class Clone {
     private readonly serverUrl: string,
     private readonly token: string,
   ) {}
+
+  /** Sets up every later call to Git in this process, the linter's own included. */
+  prepare(): void {
+    if (tryGit(this.root, "rev-parse").complaint.includes("dubious ownership")) this.trustWorkspace();
+    // Such a clone fetches each file as it is read.
+    const isPartial = tryGit(this.root, "config", "remote.origin.promisor").ok;
+    const hasCredentials = tryGit(this.root, "config", "--get-urlmatch", "http.extraheader", `${this.serverUrl}/`).ok;
+    if (isPartial && !hasCredentials && this.token !== "") Object.assign(process.env, this.authorisation());
+  }
+
+  /** In a container job, another user owns the workspace. Older Git takes this setting only from a global file. */
+  private trustWorkspace(): void {
+    const top = /repository at '(.*)'/.exec(tryGit(this.root, "rev-parse").complaint)?.[1] ?? this.root;
+    const file = join(mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "lint-manifests-")), "gitconfig");
+    const settings = { "include.path": process.env.GIT_CONFIG_GLOBAL ?? "~/.gitconfig", "safe.directory": top };
+    for (const setting of Object.entries(settings)) git(tmpdir(), "config", "--file", file, ...setting);
+    process.env.GIT_CONFIG_GLOBAL = file;
+  }
 
   find(revision: string): string | undefined {
     return findCommit(this.root, revision);

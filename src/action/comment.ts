@@ -14,8 +14,11 @@ export interface Thread {
 }
 
 export class ApiRefusal extends Error {
-  constructor(readonly status: number) {
-    super(`GitHub answered ${status}`);
+  constructor(
+    readonly status: number,
+    readonly isRateLimit: boolean,
+  ) {
+    super(isRateLimit ? "GitHub's rate limit is reached" : `GitHub answered ${status}`);
   }
 }
 
@@ -38,8 +41,9 @@ async function call({ apiUrl, token }: Thread, method: string, path: string, bod
     signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS),
   });
   if (response.ok) return response;
-  await response.body?.cancel();
-  throw new ApiRefusal(response.status);
+  const { status, headers } = response;
+  const isSpent = /rate limit/i.test(await response.text()) || headers.get("x-ratelimit-remaining") === "0";
+  throw new ApiRefusal(status, status === 429 || (status === 403 && isSpent));
 }
 
 async function authorOf(thread: Thread): Promise<string> {
@@ -47,7 +51,7 @@ async function authorOf(thread: Thread): Promise<string> {
     return getString((await (await call(thread, "GET", "/user")).json()) as Json, "login") ?? WORKFLOW_BOT;
   } catch (error) {
     // A workflow's token is no user's.
-    if (error instanceof ApiRefusal && error.status < 500) return WORKFLOW_BOT;
+    if (error instanceof ApiRefusal && error.status < 500 && !error.isRateLimit) return WORKFLOW_BOT;
     throw error;
   }
 }

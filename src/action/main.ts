@@ -1,6 +1,7 @@
 import { error as annotateError } from "@actions/core";
-import { fails } from "../api/fail-on.js";
+import { exitCodeOf } from "../api/fail-on.js";
 import { messageOf } from "../base/errors.js";
+import { exitOnceFlushed } from "../base/exit.js";
 import { workingDirectory } from "../git/compare.js";
 import { asMarkdownText } from "../report/markdown-text.js";
 import { visible } from "../report/plain.js";
@@ -14,7 +15,7 @@ import { findRange } from "./range.js";
 
 const shortId = (commit: string): string => commit.slice(0, 7);
 
-async function run(): Promise<boolean> {
+async function run(): Promise<number> {
   const inputs = readInputs();
   // Git, the renderers and credential plugins inherit the environment, and need neither of these.
   delete process.env.INPUT_KUBECONFIG;
@@ -23,6 +24,7 @@ async function run(): Promise<boolean> {
   const outsider = event.pullRequest?.outsider;
   const options = { ...inputs.options, ...liveAccess(inputs, outsider !== undefined) };
   const clone = new Clone(workingDirectory(options), event.serverUrl, inputs.token);
+  clone.prepare();
   const range = await findRange(clone, event, inputs.base);
   const { base, head, branch, notice } = range;
 
@@ -39,13 +41,15 @@ async function run(): Promise<boolean> {
     );
   }
   await publish(report, inputs, event, range);
-  return fails(report, inputs.failOn);
+  return exitCodeOf(report, inputs.failOn);
 }
 
 try {
-  process.exitCode = (await run()) ? 1 : 0;
+  process.exitCode = await run();
 } catch (error) {
   process.exitCode = 2;
   annotateError(visible(messageOf(error)), { title: "lint-manifests could not run" });
   await addToSummary(`## lint-manifests\n\n**The run could not be done:** ${asMarkdownText(messageOf(error))}\n`);
 }
+
+await exitOnceFlushed();

@@ -54,12 +54,15 @@ async function comment(report: Report, inputs: Inputs, event: WorkflowEvent, mar
   try {
     await updateComment({ apiUrl, repository, number: pullRequest.number, token, key, author }, report, markdown);
   } catch (error) {
-    const isRefused = error instanceof ApiRefusal && [403, 404].includes(error.status);
+    const isLimited = error instanceof ApiRefusal && error.isRateLimit;
+    const isRefused = error instanceof ApiRefusal && !isLimited && [403, 404].includes(error.status);
     if (isRefused && pullRequest.outsider) {
       info(`No comment was written, as a pull request from ${pullRequest.outsider} gets a read-only token.`);
       return;
     }
-    const cure = isRefused ? "give the job pull-requests: write, or set comment: false" : "see the job summary";
+    const cure = isRefused
+      ? "give the job pull-requests: write, or set comment: false"
+      : `see the job summary${isLimited ? ", or run the job again later" : ""}`;
     warning(`The comment was not written (${visible(messageOf(error))}); ${cure}`, { title: "lint-manifests" });
   }
 }

@@ -1,8 +1,15 @@
-import type { Report } from "./report.js";
+import type { Report, Skipped } from "./report.js";
 
 export const FAIL_ON = ["error", "warning", "never"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
 
 export function fails({ summary }: Report, failOn: FailOn): boolean {
   return failOn !== "never" && summary.errors + (failOn === "warning" ? summary.warnings : 0) > 0;
+}
+
+export const crashesIn = ({ skipped }: Report): Skipped[] => skipped.filter(({ failed }) => failed);
+
+export function exitCodeOf(report: Report, failOn: FailOn): number {
+  if (fails(report, failOn)) return 1;
+  return crashesIn(report).length > 0 ? 2 : 0;
 }

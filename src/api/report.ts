@@ -67,6 +67,8 @@ export interface Skipped {
   file?: string | undefined;
   /** How many objects share this entry, where there are several. */
   count?: number;
+  /** The check crashed, so the run does not pass. */
+  failed?: true;
 }
 
 export interface TargetPlan {

@@ -1,13 +1,14 @@
-import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { getOrAdd } from "./collections.js";
 import { digest } from "./digest.js";
+import { makeFolder } from "./make-folder.js";
 import { packageRoot } from "./package-root.js";
 
-const CHECKSUM_BYTES = 32;
+const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 const DAY_MS = 24 * 60 * 60 * 1000;
 const KEPT_FOR_MS = 30 * DAY_MS;
 const SWEEP_MARKER = "swept";
@@ -20,7 +21,24 @@ function fileNameOf(key: string): string {
   return digest([build, key]);
 }
 
-const checksum = (key: string, bytes: Buffer): Buffer => createHash("sha256").update(key).update(bytes).digest();
+// A result may hold secret values. Its key comes from the content of its inputs and is stored nowhere, so only someone
+// who has those inputs can open it. The cipher's tag also catches what a crash leaves half written.
+const cipherKey = (key: string): Buffer => createHash("sha256").update(`seal ${key}`).digest();
+
+function seal(key: string, bytes: Buffer): Buffer {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv("aes-256-gcm", cipherKey(key), nonce);
+  return Buffer.concat([nonce, cipher.update(bytes), cipher.final(), cipher.getAuthTag()]);
+}
+
+function unseal(key: string, stored: Buffer): Buffer {
+  const decipher = createDecipheriv("aes-256-gcm", cipherKey(key), stored.subarray(0, NONCE_BYTES), {
+    authTagLength: TAG_BYTES,
+  });
+  const bytes = decipher.setAuthTag(stored.subarray(-TAG_BYTES)).update(stored.subarray(NONCE_BYTES, -TAG_BYTES));
+  decipher.final();
+  return bytes;
+}
 
 /**
  * Results stored under a digest of all that they depend on, outside the working tree.
@@ -44,9 +62,7 @@ export class Cache {
   read(key: string): Buffer | undefined {
     if (this.folder === undefined) return undefined;
     try {
-      const stored = readFileSync(join(this.folder, fileNameOf(key)));
-      const bytes = stored.subarray(CHECKSUM_BYTES);
-      return checksum(key, bytes).equals(stored.subarray(0, CHECKSUM_BYTES)) ? bytes : undefined;
+      return unseal(key, readFileSync(join(this.folder, fileNameOf(key))));
     } catch {
       return undefined;
     }
@@ -55,10 +71,8 @@ export class Cache {
   write(key: string, bytes: Buffer): void {
     if (this.folder === undefined) return;
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      const stored = Buffer.concat([checksum(key, bytes), bytes]);
-      // The checksum catches what a crash leaves half written.
-      writeFileAtomic.sync(join(this.folder, fileNameOf(key)), stored, { mode: 0o600, fsync: false });
+      makeFolder(this.folder, 0o700);
+      writeFileAtomic.sync(join(this.folder, fileNameOf(key)), seal(key, bytes), { mode: 0o600, fsync: false });
       this.sweep(this.folder);
     } catch {
       // The result is only computed again next time.

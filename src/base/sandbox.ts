@@ -4,8 +4,10 @@ import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { onExit } from "signal-exit";
+import { getOrAdd } from "./collections.js";
 import { RunError } from "./errors.js";
 import { resolveInside } from "./paths.js";
+import { pinnedVersions, programEnvironment } from "./program-environment.js";
 import type { Program } from "./programs.js";
 
 export interface Ran {
@@ -24,20 +26,19 @@ export interface Workdir {
 export type Files = Iterable<readonly [path: string, content: Buffer | string]>;
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-// A renderer gets no credentials: a pull request chooses the servers that it would send them to.
-const INHERITED =
-  /^(PATH|PATHEXT|SYSTEMROOT|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY|(ASDF|MISE|AQUA)_(\w+_)?(DIR|VERSION|CONFIG))$/i;
 
 /** Runs renderers on temporary copies, a few at a time, and leaves nothing behind. */
 export class Sandbox {
   private readonly limit = pLimit(availableParallelism());
   private readonly running = new Set<ChildProcess>();
+  private readonly probes = new Map<string, Promise<Ran>>();
   private root: string | undefined;
   private closed = false;
   private stopWatching: (() => void) | undefined;
 
   constructor(
     private readonly timeoutSeconds: number,
+    private readonly project = process.cwd(),
     private readonly onProgress?: (activity: string) => void,
   ) {}
 
@@ -55,23 +56,31 @@ export class Sandbox {
           mkdirSync(dirname(join(folder, path)), { recursive: true });
           writeFileSync(join(folder, path), content);
         }
-        return await work({ folder, run: (program, args, cwd = "") => this.run(what, program, args, scratch, cwd) });
+        return await work({
+          folder,
+          run: (program, args, cwd = "") => this.runChecked(what, program, args, scratch, cwd),
+        });
       } finally {
         rmSync(scratch, { recursive: true, force: true });
       }
     });
   }
 
+  /** A program that cannot run at all fails for base too, and would pass for a fault that was there before. */
+  private async runChecked(what: string, program: Program, args: string[], scratch: string, cwd: string): Promise<Ran> {
+    const ran = await this.run(what, program, args, scratch, cwd);
+    if (ran.ok && ran.output !== "") return ran;
+    const probe = await getOrAdd(this.probes, program.path, () =>
+      this.run(what, program, program.probe, scratch, ".."),
+    );
+    if (probe.ok && probe.output !== "") return ran;
+    const cause = probe.errors.trim().split("\n")[0]?.slice(0, 200) || "it prints nothing";
+    throw new RunError(`${program.path} cannot run (${cause}); repair it, or put one that works first on PATH`);
+  }
+
   private run(what: string, program: Program, args: string[], scratch: string, cwd: string): Promise<Ran> {
     const folder = join(scratch, "copy");
-    const env = {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-      HOME: scratch,
-      TMPDIR: scratch,
-      GIT_CONFIG_NOSYSTEM: "1",
-      GIT_TERMINAL_PROMPT: "0",
-      GIT_ALLOW_PROTOCOL: "http:https",
-    };
+    const env = programEnvironment(scratch);
     return new Promise((resolve, reject) => {
       // Its own process group lets us end whatever it starts, too.
       const child = spawn(program.path, args, {
@@ -112,6 +121,8 @@ export class Sandbox {
     if (this.root === undefined) {
       this.stopWatching = onExit(this.close);
       this.root = realpathSync(mkdtempSync(join(tmpdir(), "lint-manifests-")));
+      const pins = pinnedVersions(this.project);
+      if (pins !== "") writeFileSync(join(this.root, ".tool-versions"), pins);
     }
     return this.root;
   }

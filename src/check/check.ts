@@ -2,6 +2,7 @@ import type { Report, Skipped, TargetPlan } from "../api/report.js";
 import type { Json } from "../base/json.js";
 import type { Lazy } from "../base/pending.js";
 import type { Side } from "../base/side.js";
+import { IN_SUBMODULE } from "../git/tree.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { TargetState } from "../predict/target-state.js";
 import type { Workspace } from "../targets/workspace.js";
@@ -28,12 +29,17 @@ export interface CheckResult {
 }
 
 /** Changed files that no target reads, although they look as if one should. */
-function notApplied({ idle, revisions: { base, head, changed } }: Workspace, all: boolean): Skipped[] {
+function notApplied({ idle, config, revisions: { base, head, changed } }: Workspace, all: boolean): Skipped[] {
   const isChanged = (file: string): boolean => all || changed.has(file);
-  const links = [...head.opaque].filter(([file]) => isManifestPath(file) && (all || !base.opaque.has(file)));
+  const hidden = [...new Map([...base.opaque, ...head.opaque])].filter(
+    ([file, reason]) =>
+      (isManifestPath(file) || reason === IN_SUBMODULE) &&
+      config.includes(file) &&
+      (changed.has(file) || (all && head.opaque.has(file))),
+  );
   return [
     ...idle.filter(({ inputs }) => inputs.some(isChanged)).map(({ file, reason }) => ({ reason, file })),
-    ...links.map(([file, reason]) => ({ reason, file })),
+    ...hidden.map(([file, reason]) => ({ reason, file })),
   ];
 }
 

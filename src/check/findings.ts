@@ -5,7 +5,7 @@ import { compareText, getOrAdd, groupBy } from "../base/collections.js";
 import { digest } from "../base/digest.js";
 import { differences, formatPath, get, toPath, type Json, type Path } from "../base/json.js";
 import { keyOf, refOf, type KubeObject } from "../kube/object.js";
-import { isSecret } from "../kube/secret.js";
+import { holdsSecrets } from "../kube/secrets/recognise.js";
 import type { TargetState } from "../predict/target-state.js";
 import type { Delta } from "../targets/diff.js";
 import type { ActiveRule, Outcome } from "./run-rules.js";
@@ -34,7 +34,9 @@ export function severityUnder({ severity }: ActiveRule, given: Severity): Severi
 }
 
 function printable(object: KubeObject, path: Path, value: Json | undefined): Json | undefined {
-  return isSecret(object) && ["data", "stringData", undefined].includes(path[0] as string) ? undefined : value;
+  return holdsSecrets(object) && !/^(apiVersion|kind|metadata|type|immutable)$/.test(String(path[0]))
+    ? undefined
+    : value;
 }
 
 function evidenceOf({ object, path, value, source, note }: Fact, state: TargetState): Evidence {

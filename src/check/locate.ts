@@ -4,15 +4,13 @@ import type { Path } from "../base/json.js";
 import { lazy } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
+import { mayHoldSecret, NAMES_SECRET } from "../kube/secrets/recognise.js";
 import type { Position, Positions } from "../manifest/positions.js";
 
 // A run with no finding never needs the `yaml` library.
 const positioning = lazy(() => import("../manifest/positions.js"));
 
 const MAX_EXCERPT = 400;
-// Files whose values can end up in a Secret. Their lines are never quoted.
-const HOLDS_SECRET = /kind["']?\s*:\s*["']?Secret(List)?\b(?!\S*\n\s+name:)|secretGenerator/;
-const NAMES_SECRET = /pass(word|wd|phrase)|secret|token|credential|private|api.?key/i;
 
 interface Source {
   lines: string[];
@@ -51,7 +49,7 @@ export class Locator {
   private sourceOf(side: Side, file: string): Source {
     return getOrAdd(this.sources, `${side} ${file}`, () => {
       const text = this.text(side, file);
-      return { lines: text.split("\n"), holdsSecret: HOLDS_SECRET.test(text) };
+      return { lines: text.split("\n"), holdsSecret: mayHoldSecret(text) || mayHoldSecret(this.text("base", file)) };
     });
   }
 
@@ -92,7 +90,7 @@ export class Locator {
     const excerpt = lines[position.line - 1] ?? "";
     // A line in flow style or minified JSON can hold a neighbouring Secret too.
     const mayLeak = isSafe
-      ? HOLDS_SECRET.test(excerpt)
+      ? mayHoldSecret(excerpt)
       : holdsSecret || NAMES_SECRET.test(excerpt) || !/\.(ya?ml|json|tpl)$|^-$/.test(file);
     return {
       file: this.trees[side].realPaths.get(file) ?? file,

@@ -21,6 +21,7 @@ export interface Outcome {
   change: ObjectChange;
   violations: Violation[];
   skips: string[];
+  crash?: string;
 }
 
 /** A check that still lacks something after this many rounds is asking for a new thing each time. */
@@ -71,7 +72,7 @@ function queuesFor(
         if (error instanceof RunError) throw error;
         // One odd object must not cost the user every other finding.
         if (!waitingFor())
-          open().skips.push(`the rule failed on ${subject ?? describe(change.object)}: ${messageOf(error)}`);
+          open().crash = `the rule failed on ${subject ?? describe(change.object)}: ${messageOf(error)}`;
       }
       if (waitingFor()) unfinished.set(change, { rounds: (earlier?.rounds ?? 0) + 1, outcome });
       return waitingFor() ?? outcome;

@@ -84,6 +84,11 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
     skipped: [
       ...unread.skipped,
       ...(unreadable ? [] : unread.failures.map(({ failure }) => ({ reason: failure.message, file: failure.file }))),
+      ...outcomes.flatMap(({ active, change, crash }) =>
+        crash === undefined
+          ? []
+          : { reason: crash, rule: active.rule.id, file: change.declaration.unit.root, failed: true as const },
+      ),
       ...outcomes.flatMap(({ active, change, skips }) =>
         [...new Set(skips)].map((reason) => ({ reason, rule: active.rule.id, file: change.declaration.unit.root })),
       ),

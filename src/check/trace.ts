@@ -5,7 +5,7 @@ import { nameOf } from "../base/paths.js";
 import { demandAll } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import { splitKind, type KubeObject } from "../kube/object.js";
-import { isSecret } from "../kube/secret.js";
+import { holdsSecrets } from "../kube/secrets/recognise.js";
 import { isUnresolved } from "../kube/unresolved.js";
 import { CHART_FILE, isManifestPath } from "../manifest/file-names.js";
 import { lineOf } from "../manifest/line-of.js";
@@ -74,7 +74,7 @@ export class Tracer {
     if (!declaration) throw new Error("a change needs a side");
     const side = head ? "head" : "base";
     const { object, unit, origin } = declaration;
-    const isSafe = !isSecret(object);
+    const isSafe = !holdsSecrets(object);
     if (origin?.at && !unit.parent) return this.locator.atPath(side, origin.file, [...origin.at, ...path], isSafe);
 
     const parts = this.contributionsTo(declaration, side, path);
@@ -165,16 +165,13 @@ export class Tracer {
         }
       }
     }
-    return (
-      best &&
-      this.locator.atLine(
-        best.side,
-        best.file,
-        best.line,
-        undefined,
-        declarations.some(({ object }) => isSecret(object)),
-      )
+    if (!best) return undefined;
+    // A template may put any value into a Secret, changed past recognition. A line that holds the finding's own value is public.
+    const isOwn = mentions(this.locator.lines(best.side, best.file)[best.line - 1] ?? "", words[best.side]?.[0]);
+    const mayFeedSecret = declarations.some(
+      ({ object, unit }) => holdsSecrets(object) || (!isOwn && unit.output().secrets),
     );
+    return this.locator.atLine(best.side, best.file, best.line, undefined, mayFeedSecret);
   }
 
   private inTemplate(declaration: Declaration, side: Side, path: Path): Location {
@@ -182,6 +179,6 @@ export class Tracer {
     const file = templateOf(declaration) ?? unit.root;
     const key = path.findLast((segment) => typeof segment === "string");
     const line = key === undefined ? 1 : lineOf(`${key}:`, this.locator.text(side, file));
-    return this.locator.atLine(side, file, line, undefined, isSecret(object));
+    return this.locator.atLine(side, file, line, undefined, holdsSecrets(object));
   }
 }

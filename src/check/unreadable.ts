@@ -31,6 +31,7 @@ export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boole
     } = unit.output();
     const same = new Set(unit.type === "applier" && !standing ? before?.gaps?.map(({ key }) => key) : []);
     unread.skipped.push(...gaps.filter(({ key }) => !same.has(key)).map(({ reason, file }) => ({ reason, file })));
+    unread.skipped.push(...(unit.output().remarks ?? []));
     const known = new Set(standing ? [] : before?.malformed?.map(({ message }) => message));
     for (const document of malformed) {
       if (known.has(document.message)) unread.skipped.push({ reason: document.message, file: document.file });
@@ -69,7 +70,9 @@ export function toUnreadable(
         ? `correct ${file}; if it is not meant to be applied, list it under exclude in .lint-manifests.yaml`
         : `correct ${file}, so that ${unit.builder?.command ?? "its sync"} succeeds`,
       targets: [target],
-      location: at ? locator.atPath("head", file, at, false) : locator.atLine("head", file, line, column),
+      location: at
+        ? locator.atPath("head", file, at, false)
+        : locator.atLine("head", file, line, column, unit.output().secrets !== undefined),
       evidence: [],
       fingerprint: fingerprintOf([UNREADABLE_MANIFEST, file, at ? message : ""], target),
     },

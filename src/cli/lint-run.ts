@@ -1,4 +1,4 @@
-import { fails, type FailOn } from "../api/fail-on.js";
+import { exitCodeOf, type FailOn } from "../api/fail-on.js";
 import { RunError } from "../base/errors.js";
 import { formatReport, type Format } from "../report/format.js";
 import type { Destination } from "../report/write.js";
@@ -36,7 +36,7 @@ export async function runLint(
   const input = paths.length < args.length ? await readInput() : undefined;
   const report = await withProgress((onProgress) => lint({ ...optionsOf(flags, paths), input, onProgress }));
 
-  process.exitCode = fails(report, failOn) ? 1 : 0;
+  process.exitCode = exitCodeOf(report, failOn);
   if (file === undefined) process.stdout.write(await formatReport(report, format, { colour: wantsColour(), failOn }));
   await writer?.writeReports(report, destinations, { failOn });
 }

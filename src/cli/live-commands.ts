@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { codeOf, messageOf, RunError } from "../base/errors.js";
+import { makeFolder } from "../base/make-folder.js";
 import { count } from "../base/prose.js";
 import type { RbacFlags } from "../commands/rbac.js";
 import type { SnapshotFlags } from "../commands/take-snapshot.js";
@@ -16,7 +17,7 @@ const say = (text: string): void => void process.stderr.write(`lint-manifests: $
 async function save(file: string, text: string): Promise<void> {
   const { default: writeFileAtomic } = await import("write-file-atomic");
   try {
-    await mkdir(dirname(file), { recursive: true });
+    makeFolder(dirname(file));
     // Renaming over a pipe or a device would replace it.
     const isSpecial = statSync(file, { throwIfNoEntry: false })?.isFile() === false;
     await (isSpecial ? writeFile(file, text) : writeFileAtomic(file, text));

@@ -1,4 +1,5 @@
 import { codeOf } from "../base/errors.js";
+import { exitOnceFlushed } from "../base/exit.js";
 import { reportError } from "./errors.js";
 import { readHookFlags } from "./hook-flags.js";
 import { runLint } from "./lint-run.js";
@@ -19,6 +20,5 @@ export function start(args: string[]): void {
     process.exit();
   });
 
-  // The exit code is set and Node ends by itself, because process.exit() would cut short what a pipe has yet to take.
-  run(args).catch(reportError);
+  void run(args).catch(reportError).then(exitOnceFlushed);
 }

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readFileSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { compareText } from "../base/collections.js";
 import { RunError } from "../base/errors.js";
+import { makeFolder } from "../base/make-folder.js";
 import { loadConfig } from "../config/config.js";
 import { compare, workingDirectory } from "../git/compare.js";
 import { lint } from "../run/lint.js";
@@ -56,7 +56,7 @@ export async function writeBaseline(
   const wasChecked = ({ target }: BaselineEntry): boolean => options.target === undefined || options.target === target;
   const kept = earlier.filter((entry) => !wasChecked(entry) || (prune && foundKeys.has(entryKey(entry))));
   const entries = new Map([...kept, ...(prune ? [] : found)].map((entry) => [entryKey(entry), entry]));
-  await mkdir(dirname(file), { recursive: true });
+  makeFolder(dirname(file));
   await writeFileAtomic(file, baselineText([...entries.values()]));
   const added = [...entries.keys()].filter((key) => !earlierKeys.has(key)).length;
   return { file, total: entries.size, added, dropped: earlierKeys.size + added - entries.size };

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { builtInRules } from "../../rules/index.js";
+import type { Skipped } from "../api/report.js";
 import type { Rule } from "../api/rule.js";
 import { RunError } from "../base/errors.js";
 import type { Side } from "../base/side.js";
@@ -16,6 +17,8 @@ import { defaultSettings, type Settings } from "./settings.js";
 
 export interface Config extends TargetLayout, CheckConfig, SuppressConfig {
   notices: readonly string[];
+  /** The settings that switch checks off, probably by mistake. */
+  skipped: readonly Skipped[];
 }
 
 async function findFile(revisions: Revisions, options: ConfigOptions, side: Side): Promise<OwnFile> {
@@ -86,6 +89,6 @@ export async function loadConfig(revisions: Revisions, options: ConfigOptions): 
   return {
     ...settings,
     notices: [...unseenFileNotices(revisions, options), ...settings.notices],
-    entriesAtBase: () => atBase().then((earlier) => (earlier instanceof RunError ? [] : earlier.entries)),
+    entriesAtBase: () => atBase().then((earlier) => (earlier instanceof RunError ? defaults : earlier).entries),
   };
 }

@@ -1,7 +1,7 @@
 import type { Rule } from "../api/rule.js";
 import { isDate } from "../base/date.js";
 import { unknownRule } from "../base/hints.js";
-
+import { wordsRequiredBy } from "../suppress/entry-index.js";
 import { coverage, EVERY_RULE, type Entry } from "../suppress/entry.js";
 import type { Checked } from "./checked-yaml.js";
 import type { ConfigFile } from "./config-file.js";
@@ -23,6 +23,7 @@ export function entriesOf(document: Checked<ConfigFile>, rules: readonly Rule[])
         expires,
         reach: JSON.stringify([list, rule, object, path, field, target]),
         place: () => document.placeOf([list, index]),
+        words: [object, path, field, target].flatMap((pattern) => wordsRequiredBy(pattern ?? "")),
         covers: coverage(fields, isSuppression),
       };
     }),

@@ -1,4 +1,5 @@
 import configSchema from "../../schemas/config.schema.json" with { type: "json" };
+import type { Skipped } from "../api/report.js";
 import type { Rule } from "../api/rule.js";
 import { unique } from "../base/collections.js";
 import { matchesPaths } from "../base/globs.js";
@@ -8,6 +9,7 @@ import { lazy } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
 import { isInEither } from "../git/named-files.js";
+import { Tree } from "../git/tree.js";
 import type { TargetConfig } from "../targets/options.js";
 import { readDocument, type Checked } from "./checked-yaml.js";
 import type { ConfigFile } from "./config-file.js";
@@ -79,6 +81,20 @@ function globsOf(document: Document, key: "include" | "exclude"): ((file: string
   return patterns.length > 0 ? matchesPaths(patterns) : undefined;
 }
 
+function idleIncludes(document: Document, { name, revisions: { base, head } }: Source): Skipped[] {
+  return (document.value.include ?? []).flatMap((pattern) => {
+    const isMatch = matchesPaths([pattern]);
+    const isUsed = [head, base].some((tree) => tree.declarations.some(isMatch));
+    return isUsed ? [] : { reason: `the include ${pattern} matches no manifest; correct it`, file: name };
+  });
+}
+
+function emptyPolicies(tree: Tree, files: string[]): Skipped[] {
+  return files
+    .filter((file) => !/^\s*(?!---)[^\s#]/m.test(tree.text(file) ?? ""))
+    .map((file) => ({ reason: "this policy file holds no policy", file }));
+}
+
 export async function readSettings(source: Source): Promise<Settings> {
   const { name, text, revisions, side } = source;
   const defaults = defaultSettings(source.rules);
@@ -119,6 +135,7 @@ export async function readSettings(source: Source): Promise<Settings> {
         .filter((path) => path !== "" && !isInEither(revisions, path))
         .map((path) => `${document.placeOf(["targets", target.name, "paths"])}: ${path} is in neither revision`),
     ),
+    skipped: [...idleIncludes(document, source), ...emptyPolicies(revisions[side], policies)],
     signature: [...ruling, ...policies.map((file) => revisions[side].files.get(file))]
       .map((part) => JSON.stringify(part))
       .sort()

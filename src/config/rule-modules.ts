@@ -10,6 +10,8 @@ import type { ConfigOptions } from "./options.js";
 
 const RULE_ID = /^([a-z0-9]+(-[a-z0-9]+)*\/)?[a-z0-9]+(-[a-z0-9]+)*$/;
 
+const LOAD_SECONDS = 10;
+
 type Unchecked<T> = Partial<Record<keyof T, unknown>>;
 
 const isTextList = (value: unknown): value is string[] =>
@@ -37,6 +39,12 @@ function checkViolation({ severity, message, remedy }: Unchecked<Violation>): vo
   throw new TypeError("report() needs a severity of error, warning or info, a message and a remedy");
 }
 
+function refusePromise(result: unknown): void {
+  if (typeof result !== "object" || result === null || !("then" in result)) return;
+  Promise.resolve(result).catch(() => undefined);
+  throw new TypeError("its check returned a promise, which nothing waits for; lookups need no await");
+}
+
 /** A module is plain JavaScript, so what it reports is checked before any format relies on it. */
 function guarded(rule: Rule): Rule {
   const checking = oncePer((context: Context): Context => ({
@@ -48,18 +56,26 @@ function guarded(rule: Rule): Rule {
   }));
   return {
     ...rule,
-    check: (change, context) => rule.check(change, checking(context)),
-    ...(rule.checkTarget && { checkTarget: (context: Context) => rule.checkTarget?.(checking(context)) }),
+    check: (change, context) => refusePromise(rule.check(change, checking(context))),
+    ...(rule.checkTarget && {
+      checkTarget: (context: Context) => refusePromise(rule.checkTarget?.(checking(context))),
+    }),
   };
 }
 
 async function exportsOf(cwd: string, path: string): Promise<unknown[]> {
   const file = resolve(cwd, path);
   if (!existsSync(file)) throw new RunError(`the rule module ${path} does not exist; check the path`);
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`it still waits after ${LOAD_SECONDS} s`)), LOAD_SECONDS * 1000);
+  });
   try {
-    return [((await importModule(file)) as { default?: unknown }).default].flat();
+    return [((await Promise.race([importModule(file), late])) as { default?: unknown }).default].flat();
   } catch (error) {
     throw new RunError(`the rule module ${path} does not load (${messageOf(error)}); correct it`);
+  } finally {
+    clearTimeout(timer);
   }
 }
 

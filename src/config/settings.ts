@@ -25,6 +25,7 @@ export function defaultSettings(rules: readonly Rule[]): Settings {
     entries: [],
     baseline: BASELINE_FILE,
     notices: [],
+    skipped: [],
     signature: "",
   };
 }

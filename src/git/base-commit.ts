@@ -7,6 +7,8 @@ export interface BaseCommit {
   commit: string | undefined;
   label: string;
   notice?: string;
+  /** Set where the clone has no base, so that finding no change proves nothing. */
+  refusal?: string;
 }
 
 const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
@@ -81,7 +83,19 @@ export function findBase(root: string, checkedOut: string | undefined, options: 
   const branch = defaultBranch(root);
   if (!branch) {
     if (options.head !== undefined) throw new RunError("no default branch was found; name the base with --base");
-    return { ...atHead, notice: "No default branch was found, so only uncommitted changes count. Pass --base." };
+    const notice = "No default branch was found, so only uncommitted changes count. Pass --base.";
+    if (options.all || git(root, "remote").trim() === "") return { ...atHead, notice };
+    const fetch = `git fetch ${isShallow(root) ? "--unshallow " : ""}origin '+refs/heads/*:refs/remotes/origin/*'`;
+    return {
+      ...atHead,
+      notice,
+      refusal: `this clone has no default branch to compare with; pass --base, or run: ${fetch}`,
+    };
   }
-  return branch.current && options.head === undefined ? atHead : mergeBase(root, head, branch.refs, branch.name);
+  if (!branch.current || options.head !== undefined) return mergeBase(root, head, branch.refs, branch.name);
+  if (options.all || !isShallow(root)) return atHead;
+  return {
+    ...atHead,
+    refusal: `this shallow clone of ${branch.name} has no change to check; pass --all, or run git fetch --deepen=1 and pass --base HEAD^`,
+  };
 }

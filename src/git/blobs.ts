@@ -11,6 +11,9 @@ const FILE_MODE = "100644";
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
 
+/** Not a mode of Git's. Node cannot open a file by a name that was decoded with a loss. */
+export const UNNAMEABLE_MODE = "unnameable";
+
 export interface Entry {
   mode: string;
   /** Equal ids mean equal content. */
@@ -64,6 +67,7 @@ export class Blobs {
       else this.onDisk.set(id, file);
       return { mode: FILE_MODE, id };
     } catch (error) {
+      if (codeOf(error) === "ENOENT" && file.includes("\ufffd")) return { mode: UNNAMEABLE_MODE, id: file };
       if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
       throw new RunError(`cannot read ${file} (${messageOf(error)}); fix its permissions`);
     }

@@ -20,6 +20,8 @@ export interface Revisions {
 export interface Comparison {
   labels: { base: string; head: string };
   notices: string[];
+  /** Set where nothing differs only because the clone lacks the base. */
+  refusal?: string | undefined;
   /** False only where it is certain that no manifest, and nothing that renders into one, has changed. */
   mayTouchManifests(): boolean;
   open(): Promise<Revisions>;
@@ -57,6 +59,9 @@ function changedFiles(base: Tree, head: Tree): Set<string> {
   const changed = new Set<string>();
   head.files.forEach((id, file) => base.files.get(file) !== id && changed.add(file));
   base.files.forEach((_, file) => head.files.has(file) || changed.add(file));
+  for (const path of [...base.opaque.keys(), ...head.opaque.keys()]) {
+    if (base.opaqueIds.get(path) !== head.opaqueIds.get(path)) changed.add(path);
+  }
   return changed;
 }
 
@@ -76,4 +81,6 @@ export function revisionsOf(parts: Omit<Revisions, "changed">): Revisions {
 export async function loadDeclarations({ base, head, changed }: Revisions): Promise<void> {
   const edited = [...changed].filter(isDeclarationPath);
   await Promise.all([head.load(head.declarations, { alongside: true }), base.load(edited, { alongside: true })]);
+  head.setAsideUnreadable();
+  base.setAsideUnreadable();
 }

@@ -55,12 +55,13 @@ export async function compareInRepository(
 ): Promise<Comparison> {
   const { root, algorithm, checkedOut } = repository;
   const scope = scopeOf(root, cwd, options.paths ?? []);
-  const { commit, label, notice } = findBase(root, checkedOut, options);
+  const { commit, label, notice, refusal } = findBase(root, checkedOut, options);
   const base = commit ?? EMPTY_TREES[algorithm] ?? "";
   const changes = await listChanges(root, base, options);
   return {
     labels: { base: label, head: options.head ?? (options.staged ? "index" : "working tree") },
     notices: notice ? [notice] : [],
+    refusal: changes.length === 0 ? refusal : undefined,
     mayTouchManifests: () => mayTouchManifests(changes, { cwd: root, tree: options.head && base }),
     open: () => open(repository, base, changes, scope),
   };

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Blobs, type Entry } from "./blobs.js";
+import { Blobs, SUBMODULE_MODE, type Entry } from "./blobs.js";
 import { NO_FILE, type Changed } from "./changes.js";
 import type { Revisions } from "./comparison.js";
 import type { Repository } from "./repository.js";
@@ -31,7 +31,10 @@ export async function readRevisions(
   const before = entriesOf(root, base);
   const after = new Map(before);
   for (const { path, modes, id } of changes) {
-    const entry = modes[1] === NO_FILE ? undefined : id ? { mode: modes[1], id } : blobs.addFile(join(root, path));
+    // Git gives no id for a submodule that has moved in the working tree.
+    const known = id ?? (modes[1] === SUBMODULE_MODE ? "moved" : undefined);
+    const entry =
+      modes[1] === NO_FILE ? undefined : known ? { mode: modes[1], id: known } : blobs.addFile(join(root, path));
     if (entry) after.set(path, entry);
     else after.delete(path);
   }

@@ -3,13 +3,22 @@ import { ancestorsOf, isWithin, parentOf, resolveInside } from "../base/paths.js
 import { Pending } from "../base/pending.js";
 import { decode } from "../manifest/decode.js";
 import { isDeclarationPath } from "../manifest/file-names.js";
-import { LONG_TEXT } from "../manifest/limits.js";
-import { LINK_MODE, SUBMODULE_MODE, TOO_LARGE, type Blobs, type Entry } from "./blobs.js";
+import { LIMITS, LONG_TEXT } from "../manifest/limits.js";
+import { LINK_MODE, SUBMODULE_MODE, TOO_LARGE, UNNAMEABLE_MODE, type Blobs, type Entry } from "./blobs.js";
 
 const MAX_LINK_HOPS = 8;
 const MAX_LINKED_FILES = 200_000;
 
 const decodeOnce = oncePer<Buffer, string>(decode);
+
+export const IN_SUBMODULE = "it is in a submodule";
+
+function whyNotContent(bytes: Buffer | undefined): string | undefined {
+  // The first byte rules out nearly every file, and there may be tens of thousands.
+  const start = bytes?.[0] === 0 || bytes?.[0] === 0x76 ? bytes.toString("latin1", 0, 40) : "";
+  if (start.startsWith("\0GITCRYPT\0")) return "git-crypt has encrypted it";
+  return /^version https:\/\/git-lfs\./.test(start) ? "Git holds only its LFS pointer" : undefined;
+}
 
 /** The files of one revision. Links are resolved within it, so that nothing outside the repository is ever read. */
 export class Tree {
@@ -17,8 +26,10 @@ export class Tree {
   readonly files = new Map<string, string>();
   /** For a path that goes through a link: where the file really is. */
   readonly realPaths = new Map<string, string>();
-  /** Submodules, and links that lead nowhere or out of the repository, each with the reason. */
+  /** What cannot be looked into, with the reason: submodules, links that lead nowhere, manifests that Git keeps elsewhere. */
   readonly opaque = new Map<string, string>();
+  /** Those differ between revisions where these do. */
+  readonly opaqueIds = new Map<string, string>();
   private declared: string[] | undefined;
   private sorted: string[] | undefined;
 
@@ -29,12 +40,41 @@ export class Tree {
     const links = new Map<string, string>();
     entries.forEach(({ mode, id }, path) => {
       if (mode === LINK_MODE) links.set(path, id);
-      else if (mode === SUBMODULE_MODE) tree.opaque.set(path, "it is in a submodule");
+      else if (mode === SUBMODULE_MODE) tree.markOpaque(path, id, IN_SUBMODULE);
+      else if (mode === UNNAMEABLE_MODE) tree.markOpaque(path, id, "its name is not UTF-8");
       else tree.files.set(path, id);
     });
     await blobs.load(links.values());
     tree.follow(new Map([...links].map(([path, id]) => [path, resolveInside(parentOf(path), String(blobs.peek(id)))])));
     return tree;
+  }
+
+  private markOpaque(path: string, id: string, reason: string): void {
+    this.opaque.set(path, reason);
+    this.opaqueIds.set(path, id);
+  }
+
+  /** Turns the manifests whose content is not in Git as text into opaque paths. They must be loaded. */
+  setAsideUnreadable(): void {
+    for (const path of this.declarations) {
+      const reason = whyNotContent(this.bytes(path));
+      if (!reason) continue;
+      this.markOpaque(path, this.files.get(path) ?? "", reason);
+      this.files.delete(path);
+      this.declared = this.sorted = undefined;
+    }
+  }
+
+  /** Why a file's content is not to be had, if that is so. Throws Pending. */
+  whyUnreadable(path: string): string | undefined {
+    if (!this.files.has(path)) return this.whyOpaque(path);
+    const bytes = this.bytes(path);
+    return bytes ? whyNotContent(bytes) : `it is larger than ${LIMITS.fileBytes >> 20} MiB`;
+  }
+
+  /** Equal where what hides a path is. */
+  opaqueIdOf(path: string): string {
+    return [path, ...ancestorsOf(path)].map((candidate) => this.opaqueIds.get(candidate)).find(Boolean) ?? "";
   }
 
   private follow(links: Map<string, string | undefined>): void {
@@ -55,8 +95,9 @@ export class Tree {
       if (grew) this.sorted = undefined;
     }
     for (const [link, target] of links) {
-      if (target === undefined) this.opaque.set(link, "it is a link that leads out of the repository");
-      else if (!this.files.has(link) && !this.isFolder(link)) this.opaque.set(link, "it is a link that leads nowhere");
+      if (target === undefined) this.markOpaque(link, "", "it is a link that leads out of the repository");
+      else if (!this.files.has(link) && !this.isFolder(link))
+        this.markOpaque(link, target, "it is a link that leads nowhere");
     }
   }
 

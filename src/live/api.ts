@@ -1,7 +1,7 @@
 import { append, getOrAdd, unique } from "../base/collections.js";
 import { getObjects, getString, getStrings, type JsonObject } from "../base/json.js";
 import { groupKind, groupOf, isKubeObject, type GroupKind, type KubeObject } from "../kube/object.js";
-import type { Connection } from "./connection.js";
+import type { Answer, Connection } from "./connection.js";
 import { CLUSTER_WIDE } from "./unknowns.js";
 
 /** One kind at one apiVersion. */
@@ -22,6 +22,12 @@ export const FORBIDDEN = "forbidden";
 const PAGE_SIZE = 10_000;
 /** How the server speaks for an aggregated API that is down or closed to us. */
 const GROUP_UNAVAILABLE = new Set([403, 404, 503]);
+
+/** Even at the 500 objects to a page that some proxies allow, this is more than any cluster holds of one kind. */
+const MAX_PAGES = 2000;
+
+/** A proxy's own 404 says nothing about the object. */
+const isNotFound = ({ status, body }: Answer): boolean => status === 404 && body?.kind === "Status";
 
 const rootOf = (apiVersion: string): string => `/${groupOf(apiVersion) === "" ? "api" : "apis"}/${apiVersion}`;
 
@@ -49,7 +55,8 @@ export class Api {
   static async open(connection: Connection): Promise<Api> {
     try {
       const answer = await connection.get("/apis");
-      if (!Array.isArray(connection.bodyOf(answer, "/apis").groups)) throw connection.failure(answer, "/apis");
+      if (getObjects(connection.bodyOf(answer, "/apis"), "groups").length === 0)
+        throw connection.failure(answer, "/apis");
       const groups = getObjects(answer.body, "groups").map((group): [string, string[]] => {
         const versions = [...getObjects([group.preferredVersion ?? null], ""), ...getObjects(group, "versions")];
         return [
@@ -80,7 +87,8 @@ export class Api {
       const apiVersions = this.groups.get(group) ?? [];
       const tolerated = group === "" ? new Set<number>() : GROUP_UNAVAILABLE;
       const lists = await Promise.all(apiVersions.map((apiVersion) => this.read(rootOf(apiVersion), tolerated)));
-      if (lists.includes(undefined)) return undefined;
+      // A served version always has resources, so an empty reply is no proof that a kind is absent.
+      if (lists.some((list) => getObjects(list, "resources").length === 0)) return undefined;
       const kinds: Kinds = new Map();
       apiVersions.forEach((apiVersion, index) => {
         for (const resource of getObjects(lists[index], "resources")) {
@@ -108,7 +116,7 @@ export class Api {
     const path = `${pathOf(resource, scope)}/${encodeURIComponent(name)}`;
     const answer = await this.connection.get(path);
     if (answer.status === 403) return FORBIDDEN;
-    if (answer.status === 404) return undefined;
+    if (isNotFound(answer)) return undefined;
     const object = this.connection.bodyOf(answer, path);
     if (!isKubeObject(object)) throw this.connection.failure(answer, path);
     return object;
@@ -123,12 +131,13 @@ export class Api {
       const query = paged ? `?limit=${PAGE_SIZE}${token && `&continue=${encodeURIComponent(token)}`}` : "";
       const answer = await this.connection.get(path + query);
       if (answer.status === 403) return FORBIDDEN;
-      if (answer.status === 404 && token === "") return [];
+      if (isNotFound(answer) && token === "") return [];
       // The token has expired. One unpaged list cannot expire, and is still a consistent view.
       if (answer.status === 410 && paged) return this.list(resource, scope, false);
       const page = this.connection.bodyOf(answer, path);
       token = getString(page, "metadata.continue") ?? "";
-      if (page.items === undefined || tokens.has(token)) throw this.connection.failure(answer, path);
+      if (page.items === undefined || tokens.has(token) || pages.length >= MAX_PAGES)
+        throw this.connection.failure(answer, path);
       tokens.add(token);
       pages.push(getObjects(page, "items"));
       // The items of a built-in kind's list leave out their type.

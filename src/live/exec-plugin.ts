@@ -1,7 +1,14 @@
 // client-node can run these too, but with no time-out and without the KUBERNETES_EXEC_INFO that plugins rely on.
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { RunError } from "../base/errors.js";
 import { getObject, getObjects, getString, getStrings, parseJson, type JsonObject } from "../base/json.js";
+
+function withAuthorityData({ "certificate-authority": file, ...cluster }: JsonObject): JsonObject {
+  return typeof file === "string" && file !== ""
+    ? { "certificate-authority-data": readFileSync(file, "base64"), ...cluster }
+    : cluster;
+}
 
 function environment(exec: JsonObject, cluster: JsonObject): NodeJS.ProcessEnv {
   const extension = getObjects(cluster, "extensions").find(({ name }) => name === "client.authentication.k8s.io/exec");
@@ -10,7 +17,10 @@ function environment(exec: JsonObject, cluster: JsonObject): NodeJS.ProcessEnv {
     kind: "ExecCredential",
     spec: {
       interactive: false,
-      cluster: exec.provideClusterInfo === true ? { ...cluster, config: extension?.extension } : undefined,
+      cluster:
+        exec.provideClusterInfo === true
+          ? { ...withAuthorityData(cluster), extensions: undefined, config: extension?.extension }
+          : undefined,
     },
   };
   const env: NodeJS.ProcessEnv = { ...process.env, KUBERNETES_EXEC_INFO: JSON.stringify(request) };

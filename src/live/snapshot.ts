@@ -2,7 +2,7 @@ import { getOrAdd } from "../base/collections.js";
 import type { JsonObject } from "../base/json.js";
 import { ABSENT, found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
 import { groupOf, splitKind, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
-import { redactSecret } from "../kube/secret.js";
+import { redactSecret } from "../kube/secrets/redact.js";
 import { ObjectIndex } from "./object-index.js";
 import type { RecordedKind, SnapshotFile } from "./snapshot-format.js";
 import type { LiveSource } from "./source.js";

@@ -1,4 +1,5 @@
 import {
+  constructFromEvents,
   defineMappingTag,
   defineScalarTag,
   defineSequenceTag,
@@ -8,10 +9,12 @@ import {
   mergeTag,
   NOT_RESOLVED,
   nullCoreTag,
+  parseEvents,
   YAMLException,
   type ScalarTagDefinition,
 } from "js-yaml";
 import type { Json } from "../base/json.js";
+import { objectionTo, withMergesReversed, type Objection } from "./go-reader.js";
 import { LIMITS, passedLimit } from "./limits.js";
 import { BOOLEAN_STARTS, NUMBER_STARTS, readBoolean, readNumber } from "./scalars.js";
 import { readSimple } from "./simple.js";
@@ -71,6 +74,12 @@ const OPTIONS = {
   maxTotalMergeKeys: LIMITS.expandedValues,
 };
 
+/** A merge asks `has` before it sets a key, and in kubectl it replaces the keys that stand above it. */
+const MERGING_OPTIONS = {
+  ...OPTIONS,
+  schema: KUBECTL_SCHEMA.withTags(defineMappingTag(mapTag.tagName, { ...mapTag, has: () => false })),
+};
+
 const MAX_REPARSED_CHARACTERS = 200_000_000;
 
 /** kubectl accepts a few things that the specification does not. Each repair keeps the value and the line numbers. */
@@ -78,14 +87,21 @@ function repair(text: string, { reason, mark }: YAMLException): string | undefin
   if (!mark) return undefined;
   const at = Math.min(mark.position, text.length);
   const insert = (addition: string): string => text.slice(0, at) + addition + text.slice(at);
-  if (reason === "deficient indentation" && at < text.length) return insert(" ".repeat(40));
+  if (reason === "deficient indentation" && at < text.length) {
+    const start = text.lastIndexOf("\n", at - 1) + 1;
+    return text.slice(0, start) + " ".repeat(40) + text.slice(start);
+  }
+  if (text[at] === "-" && /[,\]]/.test(text[at + 1] ?? "")) return `${text.slice(0, at)}"-"${text.slice(at + 1)}`;
   if (text[at] === "#" && /["'\]}]/.test(text[at - 1] ?? "")) return insert(" ");
   if (reason === "unknown escape sequence" && text[at] === "'") return text.slice(0, at - 1) + text.slice(at);
   return undefined;
 }
 
 function problemOf({ reason, mark }: YAMLException): Problem {
-  const message = reason.includes("complex keys") ? "a key is itself a mapping, as in an unrendered {{ … }}" : reason;
+  const message = reason.includes("complex keys")
+    ? "a key is itself a mapping, as in an unrendered {{ … }}"
+    : // The parser quotes aliases and tags, and a password that starts with * or ! is read as one.
+      reason.replace(/ ".*"| !<.*>|(?<=characters): .*/s, "");
   return { message, line: (mark?.line ?? 0) + 1, column: (mark?.column ?? 0) + 1 };
 }
 
@@ -105,12 +121,26 @@ function strayText(text: string, problem: Problem): Problem {
   return problem;
 }
 
-function parseYaml(text: string): Documents {
+const usesAliases = (text: string): boolean => text.includes("*") && text.includes("&");
+
+function problemAt(text: string, { message, offset }: Objection): Problem {
+  const lines = text.slice(0, offset).split("\n");
+  return { message, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+}
+
+function parseYaml(text: string, isJson = false): Documents {
   let first: Problem | undefined;
-  for (let source = text, spent = 0; ; spent += source.length) {
+  for (let source = text.replace(/(?<=^---\n)\ufeff/gm, ""), spent = 0; ; spent += source.length) {
     try {
-      const values = loadAll(source, OPTIONS) as Json[];
-      const limit = /[\s[,]\*[^\s*]/.test(text) ? values.map(passedLimit).find(Boolean) : undefined;
+      const events = parseEvents(source, OPTIONS);
+      const objection = isJson ? undefined : objectionTo(source, events);
+      if (objection?.repaired !== undefined && spent < MAX_REPARSED_CHARACTERS) {
+        source = objection.repaired;
+        continue;
+      }
+      if (objection) return { problem: problemAt(source, objection) };
+      const values = constructFromEvents(withMergesReversed(source, events), { ...MERGING_OPTIONS, source }) as Json[];
+      const limit = usesAliases(text) ? passedLimit(values) : undefined;
       return limit ? { problem: { message: limit, line: 1, column: 1 } } : { values };
     } catch (error) {
       if (error instanceof RangeError) return { problem: { message: "aliases nest too deeply", line: 1, column: 1 } };
@@ -127,8 +157,8 @@ function parseYaml(text: string): Documents {
 export function parseInFull(text: string): Documents {
   if (!/^\s*\{/.test(text)) return parseYaml(text);
   // kubectl also reads JSON objects that simply follow one another.
-  const asOne = parseYaml(text);
-  return asOne.problem && /\}\s*\n\{/.test(text) ? parseYaml(separateJsonObjects(text)) : asOne;
+  const asOne = parseYaml(text, /^\s*\{\s*"/.test(text));
+  return asOne.problem && /\}\s*\n\{/.test(text) ? parseYaml(separateJsonObjects(text), true) : asOne;
 }
 
 /** Every document of a YAML or JSON text, with the values that kubectl would read. */
@@ -150,4 +180,10 @@ export function repeatedKey(text: string): Problem | undefined {
   } catch (error) {
     return error instanceof YAMLException && error.reason.includes("duplicated") ? problemOf(error) : undefined;
   }
+}
+
+/** Set where a text's aliases pass the limits, so that no renderer may be given it. */
+export function aliasProblemIn(text: string): Problem | undefined {
+  const problem = usesAliases(text) ? parseYaml(text, true).problem : undefined;
+  return problem && /^(aliases|merge keys) /.test(problem.message) ? problem : undefined;
 }

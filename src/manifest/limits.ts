@@ -6,8 +6,8 @@ export const LIMITS = { fileBytes: 64 * 1024 * 1024, depth: 200, expandedValues:
 /** From this length on, a file is worth keeping decoded, and handling document by document. */
 export const LONG_TEXT = 100_000;
 
-/** Names the limit that a document passes once its aliases are expanded. Visits each shared node once. */
-export function passedLimit(document: Json): string | undefined {
+/** Names the limit that a file passes once its aliases are expanded. Visits each shared node once. */
+export function passedLimit(documents: Json[]): string | undefined {
   const measured = new Map<object, { size: number; depth: number }>();
   const measure = (value: Json | undefined): { size: number; depth: number } => {
     if (typeof value !== "object" || value === null) return { size: 1, depth: 0 };
@@ -24,7 +24,7 @@ export function passedLimit(document: Json): string | undefined {
     measured.set(value, total);
     return total;
   };
-  const { size, depth } = measure(document);
+  const { size, depth } = measure(documents);
   if (size > LIMITS.expandedValues) return `aliases expand to more than ${LIMITS.expandedValues} values`;
-  return depth > LIMITS.depth ? `aliases nest deeper than ${LIMITS.depth} levels` : undefined;
+  return depth > LIMITS.depth + 1 ? `aliases nest deeper than ${LIMITS.depth} levels` : undefined;
 }

@@ -1,6 +1,7 @@
 import { getString, isObject, type Json, type JsonObject, type Path } from "../base/json.js";
 import { groupOf, isKubeObject, type KubeObject } from "../kube/object.js";
-import { isSecret, redactSecret } from "../kube/secret.js";
+import { holdsSecrets } from "../kube/secrets/recognise.js";
+import { redactSecret } from "../kube/secrets/redact.js";
 import { parseDocuments, type Problem } from "./documents.js";
 
 export interface ParsedObject {
@@ -20,6 +21,8 @@ export interface ParsedFile {
   malformed: Malformed[];
   /** Set when the text is not YAML. There are then no objects. */
   problem?: Problem;
+  /** The values that were taken out of its Secrets. */
+  secrets?: string[];
 }
 
 // Configuration files that borrow apiVersion and kind, but never go to a cluster.
@@ -69,8 +72,10 @@ function collect(document: Json | undefined, at: Path, file: ParsedFile): void {
     items.forEach((item, index) =>
       collect(isObject(item) ? { ...type, ...item } : item, [...at, "items", index], file),
     );
-  } else if (isKubeObject(document)) {
-    if (isSecret(document)) redactSecret(document);
+    return;
+  }
+  if (holdsSecrets(document)) for (const value of redactSecret(document)) (file.secrets ??= []).push(value);
+  if (isKubeObject(document)) {
     // Appliers decrypt first, and the envelope never reaches the cluster.
     if (getString(document, "sops.mac") !== undefined) delete document.sops;
     file.objects.push({ object: document, at });
@@ -89,5 +94,15 @@ export function parseObjects(text: string, parse = parseDocuments): ParsedFile {
 export function objectsIn(values: readonly Json[]): ParsedFile {
   const file: ParsedFile = { objects: [], malformed: [] };
   values.forEach((document, index) => collect(document, [index], file));
+  const hasObjects = file.objects.length > 0;
+  values.forEach((document, index) => {
+    if (Array.isArray(document) && document.length > 0 && document.every(isKubeObject))
+      file.malformed.push({
+        message: "no applier reads an array of objects; wrap them in a List, or separate them with ---",
+        at: [index],
+      });
+    else if (hasObjects && document !== null && !isObject(document))
+      file.malformed.push({ message: "this document is not an object", at: [index] });
+  });
   return file;
 }

@@ -8,7 +8,9 @@ import {
   parseAllDocuments,
   type Document,
   type Pair,
+  type YAMLMap,
 } from "yaml";
+import { oncePer } from "../base/collections.js";
 import type { Path } from "../base/json.js";
 import { splitDocuments, type Chunk } from "./chunks.js";
 
@@ -24,6 +26,10 @@ interface Step {
   node: unknown;
 }
 
+const pairsOf = oncePer(
+  (map: YAMLMap) => new Map(map.items.map((pair) => [isScalar(pair.key) ? pair.key.source : undefined, pair])),
+);
+
 function child(node: unknown, segment: string | number, document: Document): Step | undefined {
   const parent = isAlias(node) ? node.resolve(document) : node;
   if (isSeq(parent)) {
@@ -31,8 +37,7 @@ function child(node: unknown, segment: string | number, document: Document): Ste
     return isNode(item) && item.range ? { start: item.range[0], node: item } : undefined;
   }
   if (!isMap(parent)) return undefined;
-  const named = (name: string): Pair | undefined =>
-    parent.items.findLast(({ key }) => isScalar(key) && key.source === name);
+  const named = (name: string): Pair | undefined => pairsOf(parent).get(name);
   const pair = named(String(segment));
   if (pair && isNode(pair.key) && pair.key.range) return { start: pair.key.range[0], node: pair.value };
   const merged = named("<<")?.value;

@@ -7,7 +7,7 @@ export const NOT_SIMPLE = new Error("the text is not simple YAML");
 
 export const MAX_DEPTH = 60;
 
-const QUOTED = String.raw`"(?:[^"\\\n]|\\["\\/bfnrt])*"|'(?:[^'\n]|'')*'`;
+const QUOTED = String.raw`"(?:[^"\\\n]|\\["\\bfnrt])*"|'(?:[^'\n]|'')*'`;
 
 /** A word that starts with a letter and is surely a string, or a quoted text. */
 export const KEY = String.raw`(?!(?:[yn]|yes|no|on|off|true|false|null):)[a-z][\w./-]{0,300}|"[^"\\\n]{0,300}"`;
@@ -25,6 +25,11 @@ function unquote(text: string): string {
 }
 
 const isQuoted = (text: string): boolean => text.startsWith('"') || text.startsWith("'");
+
+function plain(text: string): Json {
+  if (text.length < 6 && /^[-+]?\.(inf|nan)$/i.test(text)) throw NOT_SIMPLE;
+  return resolvePlain(text);
+}
 
 export function keyOf(written: string): string {
   if (written === '"__proto__"') throw NOT_SIMPLE;
@@ -74,7 +79,7 @@ class FlowReader {
       return map;
     }
     const text = this.take(FLOW_SCALAR)[0].trimEnd();
-    return isQuoted(text) ? unquote(text) : resolvePlain(text);
+    return isQuoted(text) ? unquote(text) : plain(text);
   }
 }
 
@@ -93,5 +98,5 @@ export function inlineValue(line: string): Json {
   const quoted = isQuoted(line);
   const text = (quoted ? BLOCK_QUOTED : BLOCK_PLAIN).exec(line)?.[0];
   if (text === undefined) throw NOT_SIMPLE;
-  return ending(line, text.length, quoted ? unquote(text) : resolvePlain(text));
+  return ending(line, text.length, quoted ? unquote(text) : plain(text));
 }

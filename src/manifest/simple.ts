@@ -63,7 +63,9 @@ class BlockReader {
     while (this.column === indent) {
       const end = this.endOfKey();
       if (end === 0) throw NOT_SIMPLE;
-      map[keyOf(this.text.slice(this.at, end - 1))] = this.value(end, indent, true, depth);
+      const key = keyOf(this.text.slice(this.at, end - 1));
+      if (depth === 0 && key in map) throw NOT_SIMPLE;
+      map[key] = this.value(end, indent, true, depth);
     }
     if (this.column > indent) throw NOT_SIMPLE;
     return map;

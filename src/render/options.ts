@@ -1,4 +1,5 @@
 export interface RenderOptions {
+  cwd?: string;
   /** Default: true. */
   cache?: boolean;
   /** Fetch remote Kustomize bases and Helm charts. */

@@ -2,7 +2,9 @@ import type { Cache } from "../base/cache.js";
 import { getOrAdd } from "../base/collections.js";
 import type { Tree } from "../git/tree.js";
 import { kindOf } from "../kube/object.js";
+import { SecretMask } from "../kube/secrets/mask.js";
 import { OVERSIZE, parseDocuments, parseInFull, type Documents } from "../manifest/documents.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import { LONG_TEXT } from "../manifest/limits.js";
 import { parseObjects, type ParsedFile } from "../manifest/objects.js";
 import { scanDocuments, scanHeaders, type Header, type ScannedChunk } from "../manifest/scan.js";
@@ -26,12 +28,17 @@ export class Sources {
   private readonly raw = new Map<string, Documents>();
 
   /** Without `shortcuts`, every file is parsed in full, which must give the same findings. */
-  constructor(readonly shortcuts: boolean) {}
+  constructor(
+    readonly shortcuts: boolean,
+    readonly secrets: SecretMask,
+  ) {}
 
   parse(tree: Tree, path: string): ParsedFile {
     return getOrAdd(this.parsed, tree.files.get(path) ?? "", () => {
       const text = tree.text(path);
-      return text === undefined ? TOO_LARGE : parseObjects(text, this.shortcuts ? parseDocuments : parseInFull);
+      const file = text === undefined ? TOO_LARGE : parseObjects(text, this.shortcuts ? parseDocuments : parseInFull);
+      this.secrets.note(file.secrets);
+      return file;
     });
   }
 
@@ -69,6 +76,18 @@ export class Sources {
     });
   }
 
+  /** Notes the values of every Secret in a tree, so that what is hidden does not depend on which files a run needed. */
+  noteSecretsIn(tree: Tree, files: Iterable<string>): void {
+    for (const file of files) {
+      if (
+        tree.files.has(file) &&
+        isManifestPath(file) &&
+        this.headers(tree, file)?.some(({ kind }) => kind === "Secret")
+      )
+        this.parse(tree, file);
+    }
+  }
+
   /** Parses files that are sure to be needed. That pays only when they are many. */
   async parseAhead(files: readonly FileAt[], cache: Cache): Promise<void> {
     if (!this.shortcuts || files.length < BULK_FILES) return;
@@ -80,7 +99,11 @@ export class Sources {
     // Lock files and other data can be large, and hold nothing for us.
     const ids = [...byId].filter(([, { tree, path }]) => tree.bytes(path)?.includes(TYPE_KEY)).map(([id]) => id);
     const { parseInBulk } = await import("../manifest/bulk.js");
-    await parseInBulk(ids, { cache, textOf, onParsed: (id, file) => this.parsed.set(id, file) });
+    const onParsed = (id: string, file: ParsedFile): void => {
+      this.parsed.set(id, file);
+      this.secrets.note(file.secrets);
+    };
+    await parseInBulk(ids, { cache, textOf, onParsed });
   }
 }
 

@@ -52,6 +52,10 @@ export interface Output {
   unparsed?: Failure;
   malformed?: readonly Failure[];
   gaps?: readonly Gap[];
+  /** Checks that the renderer could not make, although every object is there. */
+  remarks?: readonly { reason: string; file: string }[];
+  /** The values that went into its Secrets. Set, if only to an empty list, for any build that could make one. */
+  secrets?: readonly string[] | undefined;
 }
 
 /** What the program behind a build does. Other rooms ask this, and never which program it is. */

@@ -1,4 +1,5 @@
 import picocolors from "picocolors";
+import { crashesIn } from "../api/fail-on.js";
 import type { Finding, Report } from "../api/report.js";
 import type { Severity } from "../api/rule.js";
 import { count } from "../base/prose.js";
@@ -99,7 +100,9 @@ export function toText(report: Report, { colour = false }: { colour?: boolean } 
   const paint = picocolors.createColors(colour);
   const withTargets = hasSeveralTargets(report);
   const [worst] = report.findings;
-  const tally = paint.bold(paint[worst ? TONES[worst.severity] : "green"](tallyOf(report)));
+  const tally = paint.bold(
+    paint[worst ? TONES[worst.severity] : crashesIn(report).length > 0 ? "red" : "green"](tallyOf(report)),
+  );
   const blocks = [
     ...report.findings.map((finding) => findingBlock(finding, withTargets, paint)),
     newSuppressionsBlock(report, paint),

@@ -1,3 +1,4 @@
+import { crashesIn } from "../api/fail-on.js";
 import {
   STANDARD_INPUT,
   type Evidence,
@@ -94,8 +95,14 @@ export function skippedTexts(skipped: readonly Skipped[]): string[] {
 }
 
 /** `1 error and 2 warnings`. */
-export function tallyOf({ summary: { errors, warnings, infos } }: Report): string {
-  const amounts = Object.entries({ error: errors, warning: warnings, info: infos });
+export function tallyOf(report: Report): string {
+  const { errors, warnings, infos } = report.summary;
+  const amounts = Object.entries({
+    error: errors,
+    warning: warnings,
+    info: infos,
+    "crashed check": crashesIn(report).length,
+  });
   return listOf(amounts.flatMap(([word, amount]) => (amount > 0 ? count(amount, word) : []))) || "No findings";
 }
 

@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Report } from "../api/report.js";
 import { codeOf, messageOf, RunError } from "../base/errors.js";
+import { makeFolder } from "../base/make-folder.js";
 import { formatReport, type Format, type FormatOptions } from "./format.js";
 
 export interface Destination {
@@ -32,7 +33,7 @@ export async function writeReports(
   for (const { format, file } of destinations) {
     const text = await formatReport(report, format, options);
     try {
-      await mkdir(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       await writeFile(file, text);
     } catch (error) {
       const cause = codeOf(error) ?? messageOf(error);

@@ -163,7 +163,7 @@ export { schemaInCrd, servedByCrd } from "../kube/schema/documents.js";
 export { SchemaReader } from "../kube/schema/read.js";
 export { childOf, hasRules, type KindSchema, type RuleSet, type Schema } from "../kube/schema/schema.js";
 export type { BrokenRule } from "../kube/schema/validations.js";
-export { isSecret } from "../kube/secret.js";
+export { isSecret } from "../kube/secrets/recognise.js";
 export { holdsUnresolved, isUnresolved, PLACEHOLDERS } from "../kube/unresolved.js";
 export { formatVersion, isOlder, parseVersion, type Version } from "../kube/version.js";
 export {
@@ -192,3 +192,5 @@ export { installed, versionFact } from "./installed.js";
 export { controlledBy, machinesOf } from "./machines.js";
 export { indexMembers, newOperands, type Member, type MemberIndex } from "./members.js";
 export { builtInSchemas, crdRules, patterns, schemaOf } from "./schemas.js";
+export { sizeBehind } from "../kube/secrets/redact.js";
+export { holdsSecrets } from "../kube/secrets/recognise.js";

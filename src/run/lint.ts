@@ -1,4 +1,5 @@
 import type { Report } from "../api/report.js";
+import { RunError } from "../base/errors.js";
 import { compare } from "../git/compare.js";
 import { loadDeclarations } from "../git/comparison.js";
 import { assembleReport } from "./assemble-report.js";
@@ -10,6 +11,7 @@ export async function lint(options: LintOptions = {}): Promise<Report> {
   const { input } = settings;
   const comparison = await compare(settings.git, input !== undefined);
   if (input !== undefined) comparison.labels.head = "standard input";
+  else if (comparison.refusal) throw new RunError(comparison.refusal);
   if (!settings.needsWholeRun && !comparison.mayTouchManifests()) {
     return assembleReport({ compared: comparison.labels, notices: comparison.notices }, { objectsChanged: 0 });
   }
@@ -33,7 +35,9 @@ export async function lint(options: LintOptions = {}): Promise<Report> {
     options.onProgress?.("checking");
     const checked = await steps.check(states, workspace, config, input);
     const sorted = await steps.suppressIn(checked, revisions, config, settings);
-    return steps.reportOn(checked, sorted, comparison, config, live);
+    return steps.withSecretsHidden(steps.reportOn(checked, sorted, comparison, config, live), workspace);
+  } catch (error) {
+    throw steps.errorWithSecretsHidden(error, rendering);
   } finally {
     rendering.sandbox.close();
     live.close();

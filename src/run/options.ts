@@ -38,7 +38,7 @@ export function resolveOptions(options: LintOptions): RunSettings {
   return {
     git: { cwd, paths, base, exactBase, head, staged, baseDir, all },
     live: { cwd, live, context, kubeconfig, kubeconfigText, inCluster, cluster, requestTimeout, onProgress },
-    render: { cache, allowRemote, renderTimeout, shortcuts, onProgress },
+    render: { cwd, cache, allowRemote, renderTimeout, shortcuts, onProgress },
     selection: { target, namespace, all },
     suppress: { cwd, configFrom, refuseNewSuppressions, baseline },
     config: { cwd, config, configFrom, ruleModules, rules },

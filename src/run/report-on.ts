@@ -39,7 +39,7 @@ export function reportOn(
     {
       findings: mergeAcrossTargets(sorted.findings),
       suppressed: mergeAcrossTargets(sorted.suppressed),
-      skipped: foldSkipped([...checked.skipped, ...live.skipped()]),
+      skipped: foldSkipped([...config.skipped, ...checked.skipped, ...live.skipped()]),
       notices: [...comparison.notices, ...unique([...config.notices, ...sorted.notices])],
       plan: checked.plan,
       compared: { ...comparison.labels, live: live.label },

@@ -6,3 +6,5 @@ export { reach } from "../targets/reach.js";
 export { openWorkspace } from "../targets/workspace.js";
 export { readConfig } from "./read-config.js";
 export { reportOn, suppressIn } from "./report-on.js";
+
+export { errorWithSecretsHidden, withSecretsHidden } from "./hide-secrets.js";

@@ -1,4 +1,5 @@
 import { CST, Lexer } from "yaml";
+import { getOrAdd } from "../base/collections.js";
 import { scanHeaders } from "../manifest/scan.js";
 import { MARKER, parseDirective, type Directive } from "./directive.js";
 
@@ -40,27 +41,50 @@ function indexFrom(lines: string[], start: number, test: (line: string) => boole
   return index;
 }
 
-/** The keys above a line, nearest first. A list item keeps its first value, which most often names it. */
-function keysTo(lines: string[]): string[] {
-  let depth = Infinity;
-  return lines
-    .toReversed()
-    .filter((line) => isContent(line) && depthOf(line) < depth && (depth = depthOf(line)) >= 0)
-    .map((line) => (line.split(isItem(line) ? " #" : ":")[0] ?? "").trim());
-}
+/** A file's documents and nesting, worked out once for all its comments. */
+class Outline {
+  private readonly starts: number[] = [];
+  private readonly parents: (number | undefined)[] = [];
+  private readonly documents = new Map<number, { end: number; firstContent: number; identity: unknown }>();
 
-function reachOf(lines: string[], index: number): Pick<Comment, "from" | "to" | "subject"> {
-  const anchor = indexFrom(lines, index, isContent);
-  const start = lines.findLastIndex((line, at) => at < anchor && isBoundary(line)) + 1;
-  const end = indexFrom(lines, anchor, isBoundary);
-  const identity = scanHeaders(`${lines.slice(start, end).join("\n")}\n`) ?? [];
-  if (anchor > index && !lines.slice(start, anchor).some(isContent)) {
-    return { from: start + 1, to: end, subject: JSON.stringify([identity]) };
+  constructor(private readonly lines: string[]) {
+    let [start, open]: [number, { index: number; depth: number }[]] = [0, []];
+    lines.forEach((line, index) => {
+      if (isBoundary(line)) [start, open] = [index + 1, []];
+      this.starts[index] = start;
+      if (!isContent(line)) return;
+      const depth = depthOf(line);
+      while ((open.at(-1)?.depth ?? -1) >= depth) open.pop();
+      this.parents[index] = open.at(-1)?.index;
+      open.push({ index, depth });
+    });
   }
-  const depth = depthOf(lines[anchor] ?? "");
-  const next = indexFrom(lines, anchor + 1, (line) => isContent(line) && depthOf(line) <= depth);
-  const subject = JSON.stringify([identity, keysTo(lines.slice(start, anchor + 1))]);
-  return { from: anchor + 1, to: Math.min(next, end), subject };
+
+  /** The keys above a line, nearest first. A list item keeps its first value, which most often names it. */
+  private keysTo(index: number | undefined): string[] {
+    const line = index === undefined ? undefined : this.lines[index];
+    if (index === undefined || line === undefined) return [];
+    return [(line.split(isItem(line) ? " #" : ":")[0] ?? "").trim(), ...this.keysTo(this.parents[index])];
+  }
+
+  reachOf(index: number): Pick<Comment, "from" | "to" | "subject"> {
+    const { lines } = this;
+    const anchor = indexFrom(lines, index, isContent);
+    const start = this.starts[anchor] ?? this.starts.at(-1) ?? 0;
+    const { end, firstContent, identity } = getOrAdd(this.documents, start, () => {
+      const last = indexFrom(lines, start, isBoundary);
+      return {
+        end: last,
+        firstContent: indexFrom(lines, start, isContent),
+        identity: scanHeaders(`${lines.slice(start, last).join("\n")}\n`) ?? [],
+      };
+    });
+    if (anchor > index && firstContent >= anchor)
+      return { from: start + 1, to: end, subject: JSON.stringify([identity]) };
+    const depth = depthOf(lines[anchor] ?? "");
+    const next = indexFrom(lines, anchor + 1, (line) => isContent(line) && depthOf(line) <= depth);
+    return { from: anchor + 1, to: Math.min(next, end), subject: JSON.stringify([identity, this.keysTo(anchor)]) };
+  }
 }
 
 /**
@@ -69,11 +93,11 @@ function reachOf(lines: string[], index: number): Pick<Comment, "from" | "to" | 
  */
 export function commentsIn(text: string): Comment[] {
   if (!text.includes(MARKER)) return [];
-  const lines = text.split(/\r?\n/);
+  const outline = new Outline(text.split(/\r?\n/));
   return [...commentTokens(text)].flatMap(({ index, text: comment }) => {
     const [found, wholeFile, directive = ""] = COMMENT.exec(comment) ?? [];
     if (!found) return [];
-    const reach = wholeFile ? { from: 1, to: Infinity, subject: directive.trim() } : reachOf(lines, index);
+    const reach = wholeFile ? { from: 1, to: Infinity, subject: directive.trim() } : outline.reachOf(index);
     return { line: index + 1, ...reach, directives: parseDirective(directive) };
   });
 }

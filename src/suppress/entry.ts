@@ -20,12 +20,14 @@ export interface Entry extends Suppressor {
   rule: string;
   /** Equal for entries that cover the same findings. */
   reach: string;
+  /** Words that every finding which it covers has in its names. */
+  words: string[];
   covers(finding: Finding): boolean;
 }
 
 export function coverage({ rule, object, path, field, target }: EntryFields, withGlobs: boolean): Entry["covers"] {
   const matcher = (pattern: string): Matcher => {
-    const isMatch = withGlobs ? matchesAny([pattern]) : undefined;
+    const isMatch = withGlobs && /[^\w./-]/.test(pattern) ? matchesAny([pattern]) : undefined;
     return (text) => text === pattern || isMatch?.(text) === true;
   };
   const [isObject, isTarget] = [object, target].map((pattern) =>

@@ -1,4 +1,4 @@
-import { getOrAdd } from "../base/collections.js";
+import { finderBy, getOrAdd } from "../base/collections.js";
 import { settle } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import type { PlacedFinding } from "../check/findings.js";
@@ -15,6 +15,16 @@ import {
 } from "./directive.js";
 import type { SuppressionInput } from "./input.js";
 import { isInForce, type Match } from "./suppressor.js";
+
+const BLOCK_LINES = 64;
+const byBlock = finderBy(({ from, to }: Comment) => {
+  const [first, last] = [Math.floor(from / BLOCK_LINES), Math.floor(to / BLOCK_LINES)];
+  return to === Infinity ? "file" : Array.from({ length: last - first + 1 }, (_, step) => String(first + step));
+});
+const commentsNear = (comments: Comment[], line: number): Comment[] => [
+  ...byBlock(comments, "file"),
+  ...byBlock(comments, String(Math.floor(line / BLOCK_LINES))),
+];
 
 /** The annotations and comments of one run, and which of them a finding has used. */
 export class InlineSuppressions {
@@ -74,7 +84,7 @@ export class InlineSuppressions {
     const { rule, location } = placed.finding;
     const { file, line, revision } = location;
     const matches = this.annotationsFor(placed);
-    for (const comment of await this.commentsOf(revision, file)) {
+    for (const comment of commentsNear(await this.commentsOf(revision, file), line)) {
       const directive = comment.directives?.find((candidate) => candidate.rule === rule);
       if (!directive || line < comment.from || line > comment.to) continue;
       this.usedComments.add(directive);

@@ -2,6 +2,7 @@ import type { Finding, SuppressedFinding } from "../api/report.js";
 import type { PlacedFinding } from "../check/findings.js";
 import { auditBaseline, auditEntries, auditInline } from "./audit.js";
 import { openBaseline } from "./baseline.js";
+import { entriesCovering } from "./entry-index.js";
 import { InlineSuppressions } from "./inline.js";
 import type { SuppressionInput } from "./input.js";
 import type { SuppressConfig, SuppressOptions } from "./options.js";
@@ -14,9 +15,9 @@ export interface Sorted {
 }
 
 async function entriesFor(finding: Finding, config: SuppressConfig): Promise<Match[]> {
-  const covering = config.entries.filter((entry) => entry.covers(finding));
+  const covering = entriesCovering(finding, config.entries);
   if (covering.length === 0) return [];
-  const isNew = !(await config.entriesAtBase()).some((entry) => isInForce(entry) && entry.covers(finding));
+  const isNew = !entriesCovering(finding, await config.entriesAtBase()).some(isInForce);
   return covering.map((suppressor) => ({ suppressor, isNew }));
 }
 

@@ -24,7 +24,11 @@ function declaredBy(declared: ManifestIndex, units: Unit[]): Map<string, Declara
 }
 
 /** What differs between the sides, given the units that differ. Throws Pending. */
-export function diff(sides: Record<Side, ManifestIndex>, changed: Record<Side, Unit[]>): Diff {
+export function diff(
+  sides: Record<Side, ManifestIndex>,
+  changed: Record<Side, Unit[]>,
+  isHiddenAtHead: (file: string) => boolean,
+): Diff {
   rendered([...changed.base, ...changed.head]);
   const [before, after] = [declaredBy(sides.base, changed.base), declaredBy(sides.head, changed.head)];
   const gapsAt = (side: Side): Gap[] => changed[side].flatMap((unit) => gapsOf(unit, unit.output()));
@@ -38,7 +42,7 @@ export function diff(sides: Record<Side, ManifestIndex>, changed: Record<Side, U
     // A unit that did not change may declare it too.
     const base = was.at(-1) ?? (is[0] && sides.base.find(is[0].ref).at(-1));
     const head = is.at(-1) ?? (was[0] && sides.head.find(was[0].ref).at(-1));
-    if (base && !head && unreadable(base)) return;
+    if (base && !head && (unreadable(base) || isHiddenAtHead(base.unit.root))) return;
     // Helm deletes what leaves its templates, even for the same chart's crds/ folder.
     const leavesRelease =
       base?.unit.builder?.isRelease && head?.unit.outsideRelease && head.unit.parent?.id === base.unit.parent?.id;

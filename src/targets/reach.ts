@@ -6,6 +6,7 @@ import { demandAll, settle } from "../base/pending.js";
 import { listOf } from "../base/prose.js";
 import type { Side } from "../base/side.js";
 import { refOf } from "../kube/object.js";
+import { SecretMask } from "../kube/secrets/mask.js";
 import { parseObjects } from "../manifest/objects.js";
 import type { ManifestIndex } from "../render/manifest-index.js";
 import { withLargeFilesSplit } from "../render/plain/large-files.js";
@@ -26,7 +27,8 @@ export interface Reached {
 async function compareSides(target: Target, workspace: Workspace): Promise<Reached> {
   const units = workspace.sources.shortcuts ? withLargeFilesSplit(target) : target;
   const [sides, changed] = [workspace.indexesOf(units), changedUnits(units)];
-  return { target, sides, changed, diff: await settle(() => diff(sides, changed)) };
+  const isHidden = (file: string): boolean => workspace.revisions.head.whyOpaque(file) !== undefined;
+  return { target, sides, changed, diff: await settle(() => diff(sides, changed, isHidden)) };
 }
 
 /**
@@ -69,8 +71,9 @@ async function reachedByChange(workspace: Workspace): Promise<Reached[]> {
   return reached;
 }
 
-function inputUnit(text: string): Unit {
-  const { objects, malformed, problem } = parseObjects(text);
+function inputUnit(text: string, mask: SecretMask): Unit {
+  const { objects, malformed, problem, secrets } = parseObjects(text);
+  mask.note(secrets);
   if (!problem && objects.length + malformed.length === 0) {
     throw new RunError("standard input holds no manifest; check the command that feeds it");
   }
@@ -94,7 +97,7 @@ function inputUnit(text: string): Unit {
 
 /** Standard input is laid over the base of the target that declares most of its objects. It removes nothing. */
 async function reachedByInput(workspace: Workspace, text: string): Promise<Reached[]> {
-  const unit = inputUnit(text);
+  const unit = inputUnit(text, workspace.sources.secrets);
   const refs = unit.output().objects.map(({ object }) => refOf(object));
   const overlap = async (target: Target): Promise<number> => {
     const { base } = workspace.indexesOf(target);

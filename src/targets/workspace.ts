@@ -38,7 +38,10 @@ function select(targets: Target[], wanted: string | undefined): Target[] {
     (target: Target) => nameOf(target.name) === name,
   ];
   const matching = tests.map((test) => targets.filter(test)).find((found) => found.length > 0);
-  if (matching?.length === 1) return matching;
+  if (matching?.length === 1) {
+    if (matching.some(({ base, head }) => base.length + head.length > 0)) return matching;
+    throw new RunError(`--target ${wanted} has no manifests; correct its paths in the configuration`);
+  }
   const choices = listOf((matching ?? targets).map((target) => target.name)) || "none";
   throw new RunError(
     `--target ${wanted} names ${matching ? "several targets" : "no target"}; the choices are ${choices}`,

@@ -26,7 +26,7 @@ export function pullRequest(baseFiles, headFiles) {
 }
 
 /** Runs the built entry point with the environment that action.yml and the runner give it. */
-export async function runAction(clone, { name = "pull_request", payload, inputs = {}, api = undefined }) {
+export async function runAction(clone, { name = "pull_request", payload, inputs = {}, api = undefined, env = {} }) {
   const temp = writeFiles(temporaryFolder(), { event: JSON.stringify(payload), output: "", summary: "" });
   const given = { "github-token": api ? "workflow-token" : "", ...inputs };
   const result = await run(process.execPath, [join(PROJECT_ROOT, "dist/library/action.js")], {
@@ -40,6 +40,7 @@ export async function runAction(clone, { name = "pull_request", payload, inputs 
       GITHUB_REPOSITORY: "example/fleet",
       GITHUB_API_URL: api?.url ?? "",
       RUNNER_TEMP: temp,
+      ...env,
       ...Object.fromEntries(
         Object.entries(given).map(([key, value]) => [`INPUT_${key.toUpperCase().replaceAll("-", "_")}`, value]),
       ),

@@ -107,7 +107,7 @@ describe.concurrent("subcommands", () => {
     write({ [file]: read(root, file).replace("object.spec.replicas * 2", "object.spec.replica * 2") });
     expect(await cli(["test", "tests/gentle-drop"])).toMatchObject({
       status: 1,
-      stdout: expect.stringContaining("the policy failed"),
+      stdout: expect.stringContaining("the rule failed"),
     });
   });
 });

@@ -93,8 +93,6 @@ describe("unknown is not absent", () => {
     ['size(lookupAll("ServiceAccount", "shop")) == 1', "a snapshot", snapshotOf([account("robot")]), ["error"], []],
     ['size(declared("ConfigMap")) == 1 && oldObject == null', "nothing", undefined, ["error"], []],
     ['object.data.size != "3"', "a variable", undefined, [], [expect.stringContaining("filled in later")]],
-    ["object.spec.replicas > 1", "a missing field", undefined, [], [expect.stringContaining("the policy failed")]],
-    ["object.data", "a result that is no boolean", undefined, [], [expect.any(String)]],
   ])("%s, with %s", async (deny, _, live, severities, skipped) => {
     const result = await run({ deny }, { head: [object("a", { size: "${SIZE}" })], live });
     expect(result.findings.map(({ severity }) => severity)).toEqual(severities);

@@ -4,7 +4,7 @@ import { FLUX_BEHAVIOUR } from "../../src/appliers/flux/behaviour.js";
 import { UNKNOWN_APPLIER } from "../../src/appliers/unknown.js";
 import { applyChange } from "../../src/kube/apply/apply.js";
 import { applyMode, ownersAt } from "../../src/kube/apply/managed-fields.js";
-import { LAST_APPLIED } from "../../src/kube/secret.js";
+import { LAST_APPLIED } from "../../src/kube/secrets/redact.js";
 import { managedBy } from "../support/managers.js";
 
 const frozen = (value) => {

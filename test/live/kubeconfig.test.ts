@@ -52,7 +52,7 @@ test("merges KUBECONFIG as kubectl does, with the first file winning", async () 
 });
 
 test("keeps a server's path, and sends no credentials over plain HTTP", async () => {
-  const cluster = await faultyCluster(() => ({ body: { groups: [] } }));
+  const cluster = await faultyCluster(() => ({ body: { groups: [{ name: "apps" }] } }));
   const config = { ...kubeconfigFor(""), clusters: [{ name: "one", cluster: { server: `${cluster.url}/k8s/prod/` } }] };
   await ask({ kubeconfigText: JSON.stringify(config) });
   expect([cluster.requests[0].path, ...tokensSeenBy(cluster)]).toEqual(["/k8s/prod/apis", undefined]);

@@ -34,7 +34,7 @@ export function kubeconfigFor(server, user = { token: "test-token" }, context = 
 const resource = (name, kind) => ({ name, kind, namespaced: true, verbs: ["get", "list"] });
 const DISCOVERY = {
   "/apis": { groups: [{ name: "metrics.k8s.io", versions: [{ groupVersion: "metrics.k8s.io/v1beta1" }] }] },
-  "/apis/metrics.k8s.io/v1beta1": { resources: [] },
+  "/apis/metrics.k8s.io/v1beta1": { resources: [resource("pods", "PodMetrics")] },
   "/api/v1": { resources: [resource("configmaps", "ConfigMap"), resource("secrets", "Secret")] },
 };
 
@@ -42,7 +42,7 @@ const DISCOVERY = {
 export async function faultyCluster(fault = () => undefined) {
   const server = await standIn((request) => {
     const body = DISCOVERY[request.path] ?? (request.path.endsWith("/configmaps") ? { items: [] } : undefined);
-    return fault(request) ?? (body ? { body } : { status: 404 });
+    return fault(request) ?? (body ? { body } : { status: 404, body: { kind: "Status" } });
   });
   return { ...server, options: { kubeconfigText: JSON.stringify(kubeconfigFor(server.url)) } };
 }

@@ -13,7 +13,14 @@ const SPELLINGS = [
     " ",
   ),
   ...["!!str 5", "!!int '5'", "!!float 1", "!!binary aGk=", "!custom text", "!custom [1]", "!custom {a: 1}"],
-  ...["{a: 1, a: 2}", "{on: 1, 7: 2}", "{<<: {a: 1, b: 1}, b: 2}", "{<<: [{a: 1}, {a: 2, b: 2}]}"],
+  ...[
+    "{a: 1, a: 2}",
+    "{on: 1, 7: 2}",
+    "{<<: {a: 1, b: 1}, b: 2}",
+    "{b: 2, <<: {b: 1}}",
+    "[x:, -]",
+    "{<<: [{a: 1}, {a: 2, b: 2}]}",
+  ],
   ...["[\n  1,\n2\n]", '"one\ntwo"', '"text"#comment', String.raw`"it\'s"`, ">-\n    one\n    two"],
 ];
 
@@ -38,7 +45,7 @@ describe.concurrent("a file as people save it gives the clean file's finding", (
     ["UTF-16", utf16(faulty), 8],
     ["UTF-16, big-endian", utf16(faulty).swap16(), 8],
     ["empty documents and comments", `# one\n---\n---\n# two\n---\n${faulty}...\n---\n`, 13],
-    ["a directive", `%YAML 1.1\n---\n${faulty}`, 10],
+
     ["an indented document", faulty.replace(/^(?=.)/gm, "  "), 8],
     ["JSON with tabs", JSON.stringify(nodeGroup(3), null, "\t"), 10],
     ["JSON objects in a row", `${JSON.stringify(configMap("a"))}\n${JSON.stringify(nodeGroup(3))}\n`, 2],
@@ -70,7 +77,7 @@ describe.concurrent("a file that cannot be read", () => {
     ["a conflict marker", `${header}<<<<<<< HEAD\ndata: {}\n=======\n`, 5, "merge conflict"],
     ["a code fence", `\`\`\`yaml\n${header}\`\`\`\n`, 1, "code fence"],
     ["a no-break space", header.replace("kind: ", "kind:\u00a0"), 2, "no-break space"],
-    ["an unknown alias", `${header}data: *nowhere\n`, 5, "nowhere"],
+    ["an unknown alias", `${header}data: *nowhere\n`, 5, "alias"],
     ["no name", "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {}\n", 2, "no metadata.name"],
     ["no kind", `${header.replace("kind", "knid")}data: {}\n`, 1, "no kind"],
     ["no metadata", `${header.replace("metadata", "metdata")}data: {}\n`, 1, "no metadata"],

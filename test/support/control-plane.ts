@@ -29,7 +29,7 @@ export async function eventually(probe, what = probe.toString()) {
   throw new Error(`gave up waiting for ${what}; last saw ${last}`);
 }
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
   await Promise.all(servers.map((server) => once(server, "listening")));
   const ports = servers.map((server) => server.address().port);

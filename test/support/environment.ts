@@ -15,7 +15,7 @@ afterAll(() => {
 });
 
 for (const name of Object.keys(process.env))
-  if (/^(GIT_|KUBERNETES_|PRE_COMMIT_|GITHUB_)/.test(name)) delete process.env[name];
+  if (/^(GIT_|KUBERNETES_|PRE_COMMIT_|GITHUB_)|_PROXY$/i.test(name)) delete process.env[name];
 Object.assign(process.env, {
   PATH: [process.env.PATH, join(import.meta.dirname, "../../.tools/programs/bin")].join(delimiter),
   TMPDIR: scratch,

@@ -2,6 +2,7 @@ import { digest } from "../../base/digest.js";
 import { get, getObject, getObjects, getString, type JsonObject } from "../../base/json.js";
 import { valueOf } from "../../kube/lookup.js";
 import { annotation, isKubeObject, label, type KubeObject } from "../../kube/object.js";
+import { holdsSecrets } from "../../kube/secrets/recognise.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import type { Output, Unit } from "../../render/unit.js";
 import { WAIT, type Sync, type SyncContext } from "../sync.js";
@@ -31,6 +32,13 @@ export function variablesOf(object: KubeObject, sync: Sync, context: SyncContext
   return always || Object.keys(variables.values).length > 0 ? variables : undefined;
 }
 
+/** The values of the variables that a Secret names. */
+function flowingInto(object: KubeObject, variables: Variables | undefined): string[] {
+  const names =
+    variables && holdsSecrets(object) ? (JSON.stringify(object).match(/(?<=ENC\[[^\]]*\$\{)\w+/g) ?? []) : [];
+  return names.flatMap((name) => getString(variables?.values, [name]) ?? []);
+}
+
 function finish(object: KubeObject, variables: Variables | undefined, common: JsonObject | undefined): KubeObject {
   const optsOut = [annotation(object, OPT_OUT), label(object, OPT_OUT)].includes("disabled");
   const substituted = variables && !optsOut ? substitute(object, variables) : object;
@@ -55,10 +63,10 @@ export function withPostBuild(
   if (!used && !common) return unit;
   const { id, type, builder, root, inputs, applier, namespace, parent } = unit;
   let output: Output | undefined;
-  const finished = (built: Output): Output => ({
-    ...built,
-    objects: built.objects.map((item) => ({ ...item, object: finish(item.object, used, common) })),
-  });
+  const finished = (built: Output): Output => {
+    for (const { object } of built.objects) render.sources.secrets.note(flowingInto(object, used));
+    return { ...built, objects: built.objects.map((item) => ({ ...item, object: finish(item.object, used, common) })) };
+  };
   return {
     ...{ id, type, builder, root, inputs, applier, namespace, parent },
     key: digest([unit.key, used, common]),

@@ -47,7 +47,7 @@ export function substitute(value: Json | undefined, variables: Variables): Json 
       Object.entries(value).map(([key, item]) => [expand(key, variables).text, substitute(item, variables)]),
     );
   }
-  if (typeof value !== "string" || !value.includes("$")) return value;
+  if (typeof value !== "string" || !value.includes("$") || value.startsWith("ENC[")) return value;
   const { text, resolved } = expand(value, variables);
   if (!resolved || text === value || !WRITTEN_PLAIN.test(value)) return text;
   const [reread] = parseDocuments(`value: ${text}`).values ?? [];

@@ -59,5 +59,5 @@ export function differencesFrom({ rule, findings: listed }: Expectation, report:
   // A rule that broke is quiet too, and must not pass for that.
   return differences.length > 0
     ? [...differences, ...skips]
-    : skips.filter((skip) => /^skipped: the (rule|policy) failed/.test(skip));
+    : skips.filter((skip) => /^skipped: the rule failed/.test(skip));
 }

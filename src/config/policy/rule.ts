@@ -50,9 +50,10 @@ function matcherOf({ match }: PolicyFile): (change: Change, context: Context) =>
     [head, base].some((side) => side && Object.entries(labels).every(([key, value]) => label(side, key) === value));
 }
 
+/** Throws where the policy itself is at fault, which counts as a crash. */
 function whyUndecided(result: CelResult, { doubt }: Evaluation): string {
-  if (result.status === "error") return `the policy failed: ${result.message}`;
-  if (result.status === "value") return "the policy failed: deny gave neither true nor false";
+  if (result.status === "error") throw new Error(result.message);
+  if (result.status === "value") throw new Error("deny gave neither true nor false");
   if (!doubt || isOverrun(result)) return `the policy cannot be decided, because ${result.reason}`;
   return `${doubt.subject} is unknown, because ${doubt.unknown.reason}`;
 }

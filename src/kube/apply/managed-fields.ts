@@ -12,7 +12,7 @@ import {
   type PathLike,
 } from "../../base/json.js";
 import { annotation, type KubeObject } from "../object.js";
-import { LAST_APPLIED } from "../secret.js";
+import { LAST_APPLIED } from "../secrets/redact.js";
 import type { Applier, ApplyMode } from "./applier.js";
 
 /** One entry of `metadata.managedFields`, or the part of it that lies at some path. */

@@ -1,5 +1,5 @@
 import { getObjects, getString, isObject, type JsonObject } from "../../base/json.js";
-import { beneath, childOf, resolveInside } from "../../base/paths.js";
+import { beneath, childOf, isWithin, resolveInside } from "../../base/paths.js";
 import type { RemoteChart } from "../../fetch/remote.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
 import type { RenderContext } from "../context.js";
@@ -11,9 +11,14 @@ export interface LocalChart {
   files: Map<string, string>;
   /** Its own folder, and those of its local dependencies. */
   folders: string[];
+  /** The paths in those folders that cannot be looked into. */
+  opaque: string[];
   /** Dependencies that are not in the repository. `copy` is the folder of the chart that needs it. */
   missing: { copy: string; file: string; name: string; remote?: RemoteChart; gap?: Gap }[];
 }
+
+/** The files of a chart without which its output is no guide. */
+export const SHAPES_OUTPUT = /(^|\/)(values\.yaml$|(templates|charts)(\/[^/]+)?$|templates\/)/;
 
 export function chartMetadata({ tree, sources }: RenderContext, file: string): JsonObject {
   const [document] = sources.documents(tree, file).values ?? [];
@@ -29,6 +34,9 @@ function dependencyFile({ tree }: RenderContext, folder: string): string {
 function collect(context: RenderContext, folder: string, copy: string, chart: LocalChart, above: string[]): void {
   const { tree } = context;
   chart.folders.push(folder);
+  chart.opaque.push(
+    ...[...tree.opaque.keys()].filter((path) => isWithin(path, folder) && SHAPES_OUTPUT.test(beneath(folder, path))),
+  );
   const files = tree.filesUnder(folder);
   for (const file of files) chart.files.set(`${copy}/${beneath(folder, file)}`, file);
   const file = dependencyFile(context, folder);
@@ -63,7 +71,7 @@ function collect(context: RenderContext, folder: string, copy: string, chart: Lo
 
 /** The copy's folder is `chart`. */
 export function localChart(context: RenderContext, folder: string): LocalChart {
-  const chart: LocalChart = { files: new Map(), folders: [], missing: [] };
+  const chart: LocalChart = { files: new Map(), folders: [], opaque: [], missing: [] };
   collect(context, folder, "chart", chart, []);
   return chart;
 }

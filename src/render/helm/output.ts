@@ -1,24 +1,28 @@
 import { isObject, type Json } from "../../base/json.js";
 import type { KubeObject } from "../../kube/object.js";
 import { parseObjects } from "../../manifest/objects.js";
-import type { Output } from "../unit.js";
+import type { Output, Rendered } from "../unit.js";
 
 type Objects = Output["objects"];
 
 const RANDOM = "${random}";
 
 /** Helm heads each document with the template that gave it. `files` maps the copy's paths to the repository's. */
-export function readHelmOutput(output: string, files: ReadonlyMap<string, string>): Objects | string {
-  const objects: Objects[number][] = [];
+export function readHelmOutput(output: string, files: ReadonlyMap<string, string>): Output | string {
+  const objects: Rendered[] = [];
+  let secrets: string[] | undefined;
   for (const document of output.split(/^(?=---\r?\n# Source: )/m)) {
     const source = /^# Source: [^/\n]+\/(.*)$/m.exec(document)?.[1];
-    const { objects: parsed, malformed, problem } = parseObjects(document);
-    const fault = problem ?? malformed[0];
+    const parsed = parseObjects(document);
+    const fault = parsed.problem ?? parsed.malformed[0];
     if (fault) return `${source ?? "the output"}: ${fault.message}`;
     const file = files.get(`chart/${source ?? ""}`);
-    objects.push(...parsed.map(({ object }) => ({ object, origin: file === undefined ? undefined : { file } })));
+    objects.push(
+      ...parsed.objects.map(({ object }) => ({ object, origin: file === undefined ? undefined : { file } })),
+    );
+    if (parsed.secrets) secrets = (secrets ?? []).concat(parsed.secrets);
   }
-  return objects;
+  return { objects, secrets };
 }
 
 function steady(first: Json | undefined, second: Json | undefined): Json | undefined {

@@ -3,12 +3,15 @@ import { getObjects, type JsonObject } from "../../base/json.js";
 import { childOf } from "../../base/paths.js";
 import type { Lazy } from "../../base/pending.js";
 import { describeChart, fetchChart, freshness, type RemoteChart } from "../../fetch/remote.js";
+import { aliasProblemIn } from "../../manifest/documents.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import { cachedBuild, contentsOf, type RenderContext } from "../context.js";
+import { cachedBuild, contentsOf, unreadableAmong, type RenderContext } from "../context.js";
 import type { Builder, Gap, Output, Placement, Unit } from "../unit.js";
-import { chartMetadata, localChart, type LocalChart } from "./chart.js";
+import { chartMetadata, localChart, SHAPES_OUTPUT, type LocalChart } from "./chart.js";
+import { confineSchemas, unpackArchives, type Copy } from "./copy.js";
 import { readHelmOutput, withoutRandomness } from "./output.js";
 import { helmProgram } from "./program.js";
+import { secretTemplatesIn, withoutValues, withTheirParts } from "./secrets.js";
 
 /** Later values win. A file is in the repository; `set` is one `--set` or `--set-string` argument. */
 export type Values = { file: string } | { inline: JsonObject | string } | { set: string; asString: boolean };
@@ -35,12 +38,8 @@ export interface PreparedRelease {
 export const HELM: Builder = { command: "helm template", countedAs: "releases", isTemplated: true, isRelease: true };
 
 const RANDOM_FUNCTIONS = /\b(rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|htpasswd|bcrypt|shuffle|encryptAES)\b/;
-// Helm follows such a reference over the network, or to any file.
-const EXTERNAL_REFERENCE =
-  /"\$(ref|dynamicRef|recursiveRef)"\s*:\s*"[^#]|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/)|\\u/;
-const NEEDS_WHAT_IS_MISSING = /no template|not defined|nil pointer/;
 
-type Copy = Map<string, Buffer | string>;
+const NEEDS_WHAT_IS_MISSING = /no template|not defined|nil pointer/;
 
 /** Fetches the dependencies that it may, and takes the others off the chart's list. */
 async function supplyDependencies(context: RenderContext, { missing, files }: LocalChart, copy: Copy): Promise<Gap[]> {
@@ -67,8 +66,7 @@ async function supplyDependencies(context: RenderContext, { missing, files }: Lo
   return gaps;
 }
 
-async function valueArguments({ tree }: RenderContext, values: Values[], copy: Copy): Promise<string[]> {
-  await tree.load(values.flatMap((item) => ("file" in item ? item.file : [])));
+function valueArguments({ tree }: RenderContext, values: Values[], copy: Copy): string[] {
   return values.map((item, index) => {
     if ("set" in item) return `--set${item.asString ? "-string" : ""}=${item.set}`;
     const inline = "inline" in item ? item.inline : (tree.text(item.file) ?? "");
@@ -99,28 +97,41 @@ async function render(
 ): Promise<Output> {
   const { tree, sandbox } = context;
   const copy: Copy = new Map(local && (await contentsOf(tree, local.files)));
+  const valueFiles = release.values.flatMap((item) => ("file" in item ? item.file : []));
+  await tree.load(valueFiles);
+  const essential = [...(local?.files ?? [])].flatMap(([path, file]) => (SHAPES_OUTPUT.test(path) ? file : []));
+  const unreadable = unreadableAmong(tree, [...essential, ...(local?.opaque ?? []), ...valueFiles]);
+  if (unreadable.length > 0) return { objects: [], gaps: unreadable };
+  for (const file of [...essential.filter((path) => path.endsWith("values.yaml")), ...valueFiles]) {
+    const problem = aliasProblemIn(tree.text(file) ?? "");
+    if (problem) return { objects: [], failure: { ...problem, file } };
+  }
   const gaps = local ? await supplyDependencies(context, local, copy) : [];
   if (typeof release.chart !== "string") {
     const { value, gap } = await fetchChart(context, release.chart, helmProgram);
     if (gap) return { objects: [], gaps: [{ ...gap, file: root, namespace: release.namespace }] };
     copy.set("chart.tgz", Buffer.from(value, "base64"));
   }
-  const anyFile = (name: RegExp, content: RegExp): boolean =>
-    [...copy].some(([path, text]) => path.endsWith(".tgz") || (name.test(path) && content.test(String(text))));
+  await unpackArchives(copy);
+  const remarks = confineSchemas(copy)
+    ? [{ reason: "the parts of the values schema that lie elsewhere were not checked", file: root }]
+    : [];
   const args = [
     "template",
     "--skip-tests",
     `--namespace=${release.namespace ?? "default"}`,
     ...(release.includeCrds ? ["--include-crds"] : []),
-    ...(anyFile(/values\.schema\.json$/, EXTERNAL_REFERENCE) ? ["--skip-schema-validation"] : []),
-    ...(await valueArguments(context, release.values, copy)),
-    ...["--", release.name, local ? "./chart" : "./chart.tgz"],
+
+    ...valueArguments(context, release.values, copy),
+    ...["--", release.name, "./chart"],
   ];
   const what = typeof release.chart === "string" ? root : describeChart(release.chart);
   return sandbox.use(what, copy, async (workdir) => {
     const once = async (): Promise<ReturnType<typeof readHelmOutput>> => {
       const { ok, output, errors } = await workdir.run(helmProgram(), args);
-      return ok ? readHelmOutput(output, local?.files ?? new Map()) : helmMessage(errors, release.values);
+      return ok
+        ? readHelmOutput(output, local?.files ?? new Map())
+        : helmMessage(withoutValues(errors, copy, release.values), release.values);
     };
     const first = await once();
     if (typeof first === "string") {
@@ -129,10 +140,16 @@ async function render(
         : {
             objects: [],
             failure: { message: first, file: root, mayNeedValues: !/parse error|cannot load/.test(first) },
+            secrets: secretTemplatesIn(copy).length > 0 ? [] : undefined,
           };
     }
-    const second = anyFile(/\/templates\//, RANDOM_FUNCTIONS) ? await once() : first;
-    return { objects: typeof second === "string" || second === first ? first : withoutRandomness(first, second), gaps };
+    const isRandom = [...copy].some(
+      ([path, text]) => path.includes("/templates/") && RANDOM_FUNCTIONS.test(String(text)),
+    );
+    const second = isRandom ? await once() : first;
+    const objects =
+      typeof second === "string" || second === first ? first.objects : withoutRandomness(first.objects, second.objects);
+    return { objects, gaps, remarks, secrets: first.secrets && withTheirParts(first.secrets, copy, release.values) };
   });
 }
 
@@ -146,7 +163,10 @@ export function prepareRelease(context: RenderContext, release: Release): Prepar
   const key = digest([
     { ...release, declaredIn: root },
     fetching,
-    inputs.map((file) => [file, context.tree.files.get(file)]),
+    [...inputs, ...(local?.opaque ?? [])].map((file) => [
+      file,
+      context.tree.files.get(file) ?? context.tree.opaqueIdOf(file),
+    ]),
   ]);
   return { key, root, inputs, local, render: () => render(context, release, local, root) };
 }

@@ -1,16 +1,21 @@
-import { getList, type JsonObject } from "../../base/json.js";
+import { join } from "node:path";
+import { digest } from "../../base/digest.js";
+import { getList, getString, type JsonObject } from "../../base/json.js";
 import { childOf } from "../../base/paths.js";
 import { fetchBase } from "../../fetch/remote.js";
-import { repeatedKey } from "../../manifest/documents.js";
+import { hideWritten } from "../../kube/secrets/written.js";
+import { aliasProblemIn, repeatedKey } from "../../manifest/documents.js";
 import { lineOf } from "../../manifest/line-of.js";
 import { parseObjects } from "../../manifest/objects.js";
-import { contentsOf, type RenderContext } from "../context.js";
+import { contentsOf, unreadableAmong, type RenderContext } from "../context.js";
 import { prepareRelease } from "../helm/release.js";
 import type { Failure, Output } from "../unit.js";
 import { closureOf, type Kustomization } from "./kustomization.js";
 import { loosened } from "./loosen.js";
+import { namesIn } from "./names.js";
 import { askingForOrigins, withOrigin } from "./origin.js";
 import { kustomizeProgram } from "./program.js";
+import { strayEnvLines, textsBehindSecrets } from "./secrets.js";
 
 // How Kustomize says that an object it was told to use is not there.
 const NEEDS_WHAT_IS_MISSING =
@@ -70,6 +75,22 @@ function sourceOfMalformed(
   return undefined;
 }
 
+/** Kustomize would expand the aliases, and take all the memory. */
+function pastAliasLimit({ tree }: RenderContext, closure: Kustomization[]): Failure | undefined {
+  for (const { file, checked, references } of closure) {
+    const inline = ["patches", "patchesStrategicMerge", "patchesJson6902"].flatMap((field) => getList(checked, field));
+    const texts = [
+      ...references.files.map((path) => [path, tree.text(path) ?? ""] as const),
+      ...inline.map((entry) => [file, typeof entry === "string" ? entry : (getString(entry, "patch") ?? "")] as const),
+    ];
+    for (const [path, text] of texts) {
+      const problem = aliasProblemIn(text);
+      if (problem) return { ...problem, file: path };
+    }
+  }
+  return undefined;
+}
+
 /** Remote bases and charts, each as a file of plain objects beside the kustomization that names it. */
 async function supply(context: RenderContext, node: Kustomization): Promise<Output[]> {
   const bases = node.remotes.map(async (url): Promise<Output> => {
@@ -96,12 +117,14 @@ function finished(document: JsonObject, isSupplied: boolean): string {
 /** Builds the last kustomization of a closure, in a copy that holds nothing but what the closure names. */
 export async function build(context: RenderContext, closure: Kustomization[], root: string): Promise<Output> {
   const { tree, sandbox } = context;
+  await tree.load(closure.flatMap(({ references }) => references.files));
   const unparsed = closure.find(({ failure }) => failure)?.failure;
-  if (unparsed) return { objects: [], failure: unparsed };
+  const refused = unparsed ?? pastAliasLimit(context, closure);
+  if (refused) return { objects: [], failure: refused };
 
   const supplied = await Promise.all(closure.map((node) => supply(context, node)));
-  const failure = supplied.flat().find((output) => output.failure)?.failure;
-  if (failure) return { objects: [], failure };
+  const failed = supplied.flat().find((output) => output.failure);
+  if (failed) return failed;
   const gapsByNode = closure.map((node, index) => [
     ...node.references.gaps,
     ...(supplied[index]?.flatMap(({ gaps = [] }) => gaps) ?? []),
@@ -111,6 +134,9 @@ export async function build(context: RenderContext, closure: Kustomization[], ro
 
   const files = closure.flatMap(({ references }) => references.files);
   const copy = new Map<string, Buffer | string>(await contentsOf(tree, new Map(files.map((file) => [file, file]))));
+  // Only a generator reads a file that is no manifest.
+  const unreadable = unreadableAmong(tree, files).map((gap) => ({ ...gap, kinds: ["ConfigMap", "Secret"] }));
+  for (const { file, key } of unreadable) copy.set(file, `# \${unreadable ${digest(key)}}\n`);
   closure.forEach((node, index) => {
     const objects =
       supplied[index]?.flatMap((output) => output.objects.map(({ object }) => `---\n${JSON.stringify(object)}\n`)) ??
@@ -125,7 +151,11 @@ export async function build(context: RenderContext, closure: Kustomization[], ro
 
   const { program, command } = kustomizeProgram();
   const { ok, output, errors } = await sandbox.use(root, copy, (workdir) =>
-    workdir.run(program, [command, "--load-restrictor=LoadRestrictionsNone", "."], closure.at(-1)?.folder),
+    workdir.run(
+      program,
+      [command, "--load-restrictor=LoadRestrictionsNone", join(workdir.folder, closure.at(-1)?.folder ?? "")],
+      "..",
+    ),
   );
   if (!ok && gaps.length > 0 && NEEDS_WHAT_IS_MISSING.test(errors)) {
     return {
@@ -133,12 +163,34 @@ export async function build(context: RenderContext, closure: Kustomization[], ro
       gaps: [...gaps, { reason: "it does not build without the parts that were left out", file: root, key: root }],
     };
   }
-  const { objects, malformed, problem } = parseObjects(output);
+  const { objects, malformed, problem, secrets } = parseObjects(output);
   if (ok && !problem) {
     const unsendable = malformed.map(
       ({ message }) => sourceOfMalformed(context, closure, message) ?? { message, file: root },
     );
-    return { objects: objects.map(({ object }) => withOrigin(object, closure, tree)), malformed: unsendable, gaps };
+    return {
+      objects: objects.map(({ object }) => withOrigin(object, closure, tree)),
+      malformed: unsendable,
+      gaps: [...gaps, ...unreadable],
+      remarks: supplied.flat().flatMap(({ remarks = [] }) => remarks),
+      secrets: secrets && [
+        ...secrets,
+        ...strayEnvLines(tree, closure),
+        ...supplied.flat().flatMap((part) => part.secrets ?? []),
+      ],
+    };
   }
-  return { objects: [], failure: blame(context, closure, root, problem?.message ?? innermostMessage(errors)) };
+  const written = textsBehindSecrets(tree, closure);
+  const paths = [
+    ...copy.keys(),
+    ...closure.flatMap(({ references }) => references.missing.map(({ path }) => path)),
+  ].join(" ");
+  const names = [...(namesIn(context, closure)?.values() ?? [])]
+    .flat()
+    .filter((name) => !/\s/.test(name))
+    .join(" ");
+  const message =
+    problem?.message ??
+    innermostMessage(written.length > 0 ? hideWritten(errors, written, `${paths} ${names}`) : errors);
+  return { objects: [], failure: blame(context, closure, root, message), secrets: written.length > 0 ? [] : undefined };
 }

@@ -49,7 +49,8 @@ export class References {
     const path = isRemote(reference) ? undefined : resolveInside(this.folder, reference);
     const why = path === undefined ? "it lies outside the repository" : this.tree.whyOpaque(path);
     if (why === undefined) return path;
-    this.leaveOut(`${reference} was left out: ${why}`);
+    const reason = `${reference} was left out: ${why}`;
+    this.leaveOut(reason, reason + this.tree.opaqueIdOf(path ?? ""));
     return undefined;
   }
 

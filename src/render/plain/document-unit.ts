@@ -66,13 +66,15 @@ export class DocumentUnit implements Unit {
 
   private parse(): Output {
     const { text, index, firstLine } = this.chunk;
+    const parsed = parseObjects(text);
+    this.file.sources.secrets.note(parsed.secrets);
     const inFile = (at: Path): Path => [index, ...at.slice(1)];
     const moved = ({ at, line, ...failure }: Failure): Failure => ({
       ...failure,
       ...(at && { at: inFile(at) }),
       ...(line && { line: line + firstLine }),
     });
-    const output = plainOutput(parseObjects(text), this.root, this.key, () => text);
+    const output = plainOutput(parsed, this.root, this.key, () => text);
     const broken = output.failure ?? output.unparsed;
     return {
       objects: output.objects.map(({ object, origin }) => ({

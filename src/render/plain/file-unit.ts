@@ -18,7 +18,7 @@ export class FileUnit implements Unit {
   private read: Output | undefined;
 
   constructor(
-    private readonly sources: Sources,
+    readonly sources: Sources,
     private readonly tree: Tree,
     readonly root: string,
     placement: Placement,

@@ -1,0 +1,46 @@
+import { unique } from "../../base/collections.js";
+import type { Json } from "../../base/json.js";
+import { mayHoldSecret } from "../../kube/secrets/recognise.js";
+import { hideWritten, literalsOf } from "../../kube/secrets/written.js";
+import { parseDocuments } from "../../manifest/documents.js";
+import type { Copy } from "./copy.js";
+import type { Values } from "./release.js";
+
+const isValuesFile = (path: string): boolean => /(^|\/)values[^/]*\.ya?ml$/.test(path) && !path.includes("/templates/");
+
+function scalarsIn(value: Json | undefined): string[] {
+  if (typeof value !== "object" || value === null)
+    return typeof value === "string" || typeof value === "number" ? [String(value)] : [];
+  return Object.values(value).flatMap(scalarsIn);
+}
+
+const valueTexts = (copy: Copy, values: Values[]): string[] => [
+  ...[...copy].flatMap(([path, text]) => (isValuesFile(path) ? String(text) : [])),
+  ...values.flatMap((item) =>
+    "set" in item ? `set: ${JSON.stringify(item.set.slice(item.set.indexOf("=") + 1))}` : [],
+  ),
+];
+
+/** A Secret's values, and the chart's values that they were put together from, as a URL is from a password. */
+export function withTheirParts(secrets: readonly string[], copy: Copy, values: Values[]): string[] {
+  const given = valueTexts(copy, values).flatMap((text) => scalarsIn(parseDocuments(text).values));
+  const all = secrets.join("\n");
+  return unique([...secrets, ...given.filter((value) => value.length >= 6 && all.includes(value))]);
+}
+
+export const secretTemplatesIn = (copy: Copy): string[] =>
+  [...copy].flatMap(([path, text]) =>
+    path.includes("/templates/") && mayHoldSecret(String(text)) ? String(text) : [],
+  );
+
+/** Helm's complaint, without the values that could have gone into a Secret. */
+export function withoutValues(message: string, copy: Copy, values: Values[]): string {
+  const templates = secretTemplatesIn(copy);
+  if (templates.length === 0) return message;
+  const [beforeDump = ""] = message.split(/map\[|\[\]interface/);
+  return hideWritten(
+    beforeDump,
+    [...valueTexts(copy, values), ...templates.map(literalsOf)],
+    [...copy.keys()].join(" "),
+  );
+}

@@ -1,0 +1,80 @@
+import type { Finding, ObjectName, Report, TargetPlan } from "../api/report.js";
+import { SecretMask } from "../kube/secrets/mask.js";
+import type { Rendering } from "../render/context.js";
+import type { Workspace } from "../targets/workspace.js";
+
+function hiddenIn<T extends Finding>(finding: T, mask: SecretMask): T {
+  const { message, remedy, path, was, evidence, object } = finding;
+  const { excerpt, ...location } = finding.location;
+  return {
+    ...finding,
+    message: mask.hide(message),
+    remedy: mask.hide(remedy),
+    object: object && hiddenName(object, mask),
+    path: path && mask.hide(path),
+    was: mask.hideIn(was),
+    location: excerpt !== undefined && mask.hide(excerpt) === excerpt ? finding.location : location,
+    evidence: evidence.map((fact) => ({
+      ...fact,
+      object: hiddenName(fact.object, mask),
+      path: mask.hide(fact.path),
+      value: mask.hideIn(fact.value),
+      note: fact.note && mask.hide(fact.note),
+    })),
+  };
+}
+
+/** A name that the API server would accept is public. Any other may have swallowed the line below it. */
+const isPublic = (name: string): boolean => /^[a-z\d][-a-z\d.:]*$/.test(name);
+
+function hiddenName(object: ObjectName, mask: SecretMask): ObjectName {
+  const hidden = (text: string): string => (isPublic(text) ? text : mask.hide(text));
+  const { apiVersion, kind, namespace, name } = object;
+  return {
+    apiVersion: hidden(apiVersion),
+    kind: hidden(kind),
+    namespace: namespace && hidden(namespace),
+    name: hidden(name),
+  };
+}
+
+function hiddenInPlan(plan: TargetPlan, mask: SecretMask): TargetPlan {
+  const names = (objects: ObjectName[]): ObjectName[] => objects.map((object) => hiddenName(object, mask));
+  const { created, changed, deleted, abandoned } = plan;
+  return {
+    ...plan,
+    created: names(created),
+    changed: names(changed),
+    deleted: names(deleted),
+    abandoned: names(abandoned),
+  };
+}
+
+/** The one way out of a run: every format is made from what this returns. */
+export function withSecretsHidden(report: Report, { sources, revisions }: Workspace): Report {
+  const { findings, suppressed, skipped, notices, plan } = report;
+  const mask = sources.secrets;
+  sources.noteSecretsIn(revisions.head, revisions.head.declarations);
+  sources.noteSecretsIn(revisions.base, revisions.changed);
+  const named = [...findings, ...suppressed].flatMap(({ object, evidence }) => [
+    object,
+    ...evidence.map((fact) => fact.object),
+  ]);
+  mask.allow(named.flatMap((object) => [object?.name ?? "", object?.namespace ?? ""]).filter(isPublic));
+  return {
+    ...report,
+    findings: findings.map((finding) => hiddenIn(finding, mask)),
+    suppressed: suppressed.map((finding) => hiddenIn(finding, mask)),
+    skipped: skipped.map((entry) => ({ ...entry, reason: mask.hide(entry.reason) })),
+    notices: notices.map(mask.hide),
+    plan: plan.map((one) => hiddenInPlan(one, mask)),
+  };
+}
+
+export function errorWithSecretsHidden(error: unknown, { sources }: Rendering): unknown {
+  if (error instanceof Error) {
+    error.message = sources.secrets.hide(error.message);
+    error.stack &&= sources.secrets.hide(error.stack);
+  }
+  return error;
+}

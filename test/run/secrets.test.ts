@@ -1,0 +1,142 @@
+// Plants a marker in each way that a Secret can be written, breaks the input at random, and looks for it in all output.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { formatReport, FORMATS } from "../../src/report/format.js";
+import { lint } from "../../src/run/lint.js";
+import { temporaryFolder, writeFiles } from "../support/files.js";
+import { lacks } from "../support/programs.js";
+
+const INPUTS = Number(process.env.LINT_MANIFESTS_TEST_LEAKS ?? 60);
+const [OLD, NEW] = ["Qz7oldMarkerVx91", "Jk4newMarkerWp38"];
+
+const secret = (body) => `apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n${body}\n`;
+const service = (ip) =>
+  `apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  clusterIP: ${ip}\n  ports:\n    - port: 80\n`;
+const generator = (source) => `secretGenerator:\n  - name: db\n    ${source}\n`;
+const chart = (template, values, more = {}) => ({
+  "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
+  "app/templates/secret.yaml": secret(template),
+  "app/templates/service.yaml": service("{{ .Values.ip }}"),
+  "app/values.yaml": values,
+  ...more,
+});
+const flux = (spec) =>
+  `apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: app\nspec:\n  path: app\n  prune: true\n  interval: 1m\n  sourceRef:\n    kind: GitRepository\n    name: flux-system\n${spec}\n`;
+
+/** Each takes the marker, and an address that cannot change, so that there is a finding nearby. */
+const WAYS = {
+  stringData: (m, ip) => ({ "a.yaml": `${secret(`immutable: true\nstringData:\n  word: ${m}`)}---\n${service(ip)}` }),
+  data: (m) => ({ "a.yaml": secret(`immutable: true\ndata:\n  word: ${btoa(m)}`) }),
+  block: (m) => ({ "a.yaml": secret(`stringData:\n  file: |\n    user = a\n    word = ${m}`) }),
+  json: (m) => ({
+    "a.json": JSON.stringify({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: "db" },
+      immutable: true,
+      stringData: { word: m },
+    }),
+  }),
+  list: (m) => ({
+    "a.yaml": `apiVersion: v1\nkind: List\nitems:\n  - {apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {word: ${m}}}\n`,
+  }),
+  resource: (m, ip) => ({
+    "kustomization.yaml": "resources: [a.yaml]\n",
+    "a.yaml": `${secret(`stringData:\n  word: ${m}`)}---\n${service(ip)}`,
+  }),
+  literal: (m) => ({ "kustomization.yaml": generator(`literals:\n      - word=${m}`) }),
+  env: (m) => ({ "kustomization.yaml": generator("envs: [db.env]"), "db.env": `USER=a\nWORD=${m}\n` }),
+  file: (m) => ({ "kustomization.yaml": generator("files: [word]"), word: m }),
+  patch: (m) => ({
+    "kustomization.yaml": `resources: [a.yaml]\npatches:\n  - target: {kind: Secret}\n    patch: |\n      - op: add\n        path: /stringData/word\n        value: ${m}\n`,
+    "a.yaml": secret("stringData: {}"),
+  }),
+  values: (m, ip) => chart("data:\n  word: {{ .Values.word | b64enc }}", `word: ${m}\nip: ${ip}\n`),
+  url: (m, ip) =>
+    chart("stringData:\n  url: db://a:{{ .Values.db.word }}@db", `db: {word: ${m}, port: 1}\nip: ${ip}\n`),
+  schema: (m, ip) =>
+    chart("stringData:\n  word: {{ .Values.word }}", `word: ${m}\nip: ${ip}\n`, {
+      "app/values.schema.json": '{"properties":{"word":{"pattern":"^Q"}}}',
+    }),
+  template: (m, ip) => chart(`stringData:\n  word: {{ "${m}" | quote }}`, `ip: ${ip}\n`),
+  variable: (m) => ({
+    "cluster/app.yaml": `${flux("  postBuild:\n    substituteFrom:\n      - {kind: Secret, name: db}")}---\n${secret(`stringData:\n  WORD: ${m}`)}`,
+    "app/service.yaml": service("${WORD}"),
+  }),
+};
+
+const JUNK = ["*", "&", "!", '"', "'", ": ", "\t", "  ", "\n", "- ", "{", "[", "#", "%", "@", "|", "{{", "\\"];
+const slip = fc.record({
+  file: fc.nat(),
+  line: fc.nat(),
+  how: fc.nat(8),
+  junk: fc.constantFrom(...JUNK),
+  isNearMarker: fc.boolean(),
+});
+
+/** A slip of the hand. None makes the object another valid kind, whose values would rightly be public. */
+function broken(files, { file, line, how, junk, isNearMarker }) {
+  const hasMarker = (text) => text.includes(NEW) || text.includes(btoa(NEW));
+  const names = Object.keys(files).filter((name) => !isNearMarker || hasMarker(files[name]));
+  const name = names[file % names.length];
+  if (name === undefined) return files;
+  const lines = files[name].split("\n");
+  const at = isNearMarker ? lines.findIndex(hasMarker) : line % lines.length;
+  lines[at] = [
+    (text) => junk + text,
+    (text) => text + junk,
+    (text) => text.replace(/(?<=: |=)/, junk),
+    (text) => text.trimStart(),
+    (text) => text.replace(/: |=/, " "),
+    (text) => text.replace(": ", ":"),
+    (text) => text.replace(/stringData|Secret/, (word) => word.toLowerCase()),
+    (text) => `${text}\n${text}`,
+    (text) => `  ${text}`,
+  ][how](lines[at]);
+  return { ...files, [name]: lines.join("\n") };
+}
+
+async function everythingWritten(base, head) {
+  const root = temporaryFolder();
+  const cache = (process.env.LINT_MANIFESTS_CACHE = join(root, "cache"));
+  writeFiles(join(root, "base"), base);
+  const said = await lint({ cwd: writeFiles(join(root, "head"), head), baseDir: "../base", all: true }).then(
+    (report) => Promise.all(FORMATS.map((format) => formatReport(report, format))),
+    (error) => [error.stack],
+  );
+  const stored = existsSync(cache)
+    ? readdirSync(cache, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+    : [];
+  return [...said, ...stored.map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"))].join("\n");
+}
+
+const spellings = (marker) => [
+  marker.slice(0, 7),
+  marker.slice(-7),
+  ...[0, 1, 2].map((skip) => btoa(marker.slice(skip, skip + 9))),
+];
+
+describe.skipIf(lacks("kustomize", "helm"))("no Secret value gets out", () => {
+  const inputs = fc.sample(fc.array(slip, { maxLength: 2 }), { seed: 7, numRuns: INPUTS });
+  const ways = Object.keys(WAYS);
+  test.each(inputs.map((slips, index) => [ways[index % ways.length], index, slips]))(
+    "%s, input %i",
+    async (way, _, slips) => {
+      const head = slips.reduce(broken, WAYS[way](NEW, "10.0.0.2"));
+      const written = await everythingWritten(WAYS[way](OLD, "10.0.0.1"), head);
+      const leaks = written
+        .split("\n")
+        .filter((line) => [OLD, NEW].flatMap(spellings).some((part) => line.includes(part)));
+      expect(
+        leaks.slice(0, 1),
+        `${leaks[0]} from ${JSON.stringify(Object.values(head).filter((text) => text.includes("Marker") || text.includes(btoa(NEW))))}`,
+      ).toEqual([]);
+    },
+  );
+
+  test("the search finds a value that is not in a Secret", async () => {
+    expect(await everythingWritten({ "a.yaml": service(OLD) }, { "a.yaml": service(NEW) })).toContain(NEW);
+  });
+});
