@@ -44,7 +44,11 @@ export default defineConfig(
     },
   },
   ROOMS.filter((room) => room !== "rules").map((room) => forbidding(`src/${room}/**/*.ts`, fromLaterRooms(room))),
-  forbidding("src/kube/**/*.ts", fromLaterRooms("kube"), imports("^node:(?!crypto$|net$)", "kube does no I/O.")),
+  forbidding(
+    "src/kube/**/*.ts",
+    fromLaterRooms("kube"),
+    imports("^node:(?!buffer$|crypto$|net$)", "kube does no I/O."),
+  ),
   forbidding(
     "rules/index.ts",
     imports(String.raw`^(?!\./|\.\./src/rule-kit/index\.js$)`, "The list imports only rules."),

@@ -18,17 +18,17 @@ provide() {
   echo "$*" >"$prefix/.packages"
 }
 
-provide programs kubernetes-server=1.34 kubernetes-client=1.34 etcd kustomize kubernetes-helm pre-commit act actionlint conftest helmfile jsonnet
+provide programs kubernetes-server=1.34 kubernetes-client=1.34 etcd kustomize kubernetes-helm pre-commit act actionlint conftest helmfile
 provide node24 nodejs=24
 
-# conda-forge has no proxy and no registry. Debian's are unpacked, not installed, so no service starts.
-if [ ! -x "$tools/programs/bin/docker-registry" ] && command -v apt-get >/dev/null; then
+# conda-forge has no proxy, no registry and no jsonnet command. Debian's are unpacked, not installed, so no service starts.
+if [ ! -x "$tools/programs/bin/jsonnet" ] && command -v apt-get >/dev/null; then
   debian="$(mktemp -d)"
   mkdir -p "$debian/lists/partial"
   apt=(apt-get -qq -o "Dir::State::Lists=$debian/lists" -o "Dir::Cache=$debian" -o "APT::Sandbox::User=$(id -un)")
   "${apt[@]}" update
-  (cd "$debian" && "${apt[@]}" download tinyproxy-bin docker-registry)
+  (cd "$debian" && "${apt[@]}" download tinyproxy-bin docker-registry jsonnet)
   for package in "$debian"/*.deb; do dpkg-deb --extract "$package" "$debian"; done
-  cp "$debian"/usr/bin/{tinyproxy,docker-registry} "$tools/programs/bin/"
+  cp "$debian"/usr/bin/{tinyproxy,docker-registry,jsonnet} "$tools/programs/bin/"
   rm -rf "$debian"
 fi

@@ -39,7 +39,8 @@ function checkViolation({ severity, message, remedy }: Unchecked<Violation>): vo
   throw new TypeError("report() needs a severity of error, warning or info, a message and a remedy");
 }
 
-function refusePromise(result: unknown): void {
+function refusePromise(run: () => unknown): void {
+  const result = run();
   if (typeof result !== "object" || result === null || !("then" in result)) return;
   Promise.resolve(result).catch(() => undefined);
   throw new TypeError("its check returned a promise, which nothing waits for; lookups need no await");
@@ -56,9 +57,9 @@ function guarded(rule: Rule): Rule {
   }));
   return {
     ...rule,
-    check: (change, context) => refusePromise(rule.check(change, checking(context))),
+    check: (change, context) => refusePromise(() => rule.check(change, checking(context))),
     ...(rule.checkTarget && {
-      checkTarget: (context: Context) => refusePromise(rule.checkTarget?.(checking(context))),
+      checkTarget: (context: Context) => refusePromise(() => rule.checkTarget?.(checking(context))),
     }),
   };
 }

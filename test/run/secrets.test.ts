@@ -56,6 +56,7 @@ const WAYS = {
   values: (m, ip) => chart("data:\n  word: {{ .Values.word | b64enc }}", `word: ${m}\nip: ${ip}\n`),
   url: (m, ip) =>
     chart("stringData:\n  url: db://a:{{ .Values.db.word }}@db", `db: {word: ${m}, port: 1}\nip: ${ip}\n`),
+  repeated: (m) => chart("stringData:\n  word: {{ .Values.ip }}", `ip: ${m}\n`),
   schema: (m, ip) =>
     chart("stringData:\n  word: {{ .Values.word }}", `word: ${m}\nip: ${ip}\n`, {
       "app/values.schema.json": '{"properties":{"word":{"pattern":"^Q"}}}',
