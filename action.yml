@@ -29,7 +29,24 @@ inputs:
   rule-modules:
     description: JavaScript modules that export rules, one to a line. They run with the job's rights.
   allow-remote:
-    description: Fetch remote Kustomize bases and Helm charts.
+    description: Fetch remote charts, artifacts and repositories, from any host.
+    default: "false"
+  offline:
+    description: Contact no remote source, but use what the cache holds.
+    default: "false"
+  remote-credentials:
+    description: Use the job's Docker, Helm and Git logins for the sources that base names.
+    default: "false"
+  mirror:
+    description: FROM=TO, one to a line. What starts with FROM is fetched from TO.
+  kube-version:
+    description: The cluster's version, for charts.
+  api-version:
+    description: APIs that the cluster serves, as GROUP/VERSION, one to a line.
+  schema-location:
+    description: Folders or URL templates with JSON Schemas, one to a line.
+  fail-on-unchecked:
+    description: Fail where a changed file was not seen whole.
     default: "false"
   live:
     description: Snapshots or kubectl dumps, one to a line.
@@ -75,6 +92,9 @@ outputs:
   skipped:
     description: The number of things that could not be checked.
     value: ${{ steps.lint.outputs.skipped }}
+  unchecked:
+    description: The number of changed files that were not seen whole.
+    value: ${{ steps.lint.outputs.unchecked }}
   json-file:
     description: The path of the JSON report.
     value: ${{ steps.lint.outputs.json-file }}
@@ -116,6 +136,13 @@ runs:
         INPUT_REFUSE_NEW_SUPPRESSIONS: ${{ inputs.refuse-new-suppressions }}
         INPUT_RULE_MODULES: ${{ inputs.rule-modules }}
         INPUT_ALLOW_REMOTE: ${{ inputs.allow-remote }}
+        INPUT_OFFLINE: ${{ inputs.offline }}
+        INPUT_REMOTE_CREDENTIALS: ${{ inputs.remote-credentials }}
+        INPUT_MIRROR: ${{ inputs.mirror }}
+        INPUT_KUBE_VERSION: ${{ inputs.kube-version }}
+        INPUT_API_VERSION: ${{ inputs.api-version }}
+        INPUT_SCHEMA_LOCATION: ${{ inputs.schema-location }}
+        INPUT_FAIL_ON_UNCHECKED: ${{ inputs.fail-on-unchecked }}
         INPUT_LIVE: ${{ inputs.live }}
         INPUT_KUBECONFIG: ${{ inputs.kubeconfig }}
         INPUT_CONTEXT: ${{ inputs.context }}

@@ -5,6 +5,7 @@ import crdStoredVersion from "./crd-stored-version/rule.js";
 import danglingReference from "./dangling-reference/rule.js";
 import fieldOwnership from "./field-ownership/rule.js";
 import immutableField from "./immutable-field/rule.js";
+import neverApplied from "./never-applied/rule.js";
 import nodeRollout from "./node-rollout/rule.js";
 import pdbBlocksDrain from "./pdb-blocks-drain/rule.js";
 import poolSizeBounds from "./pool-size-bounds/rule.js";
@@ -14,6 +15,10 @@ import replicasOwnership from "./replicas-ownership/rule.js";
 import schema from "./schema/rule.js";
 import selectorLosesPods from "./selector-loses-pods/rule.js";
 import selectorOrphans from "./selector-orphans/rule.js";
+import staleCrd from "./stale-crd/rule.js";
+import syncStops from "./sync-stops/rule.js";
+import undefinedVariable from "./undefined-variable/rule.js";
+import unreadValue from "./unread-value/rule.js";
 import unreadableManifest from "./unreadable-manifest/rule.js";
 import versionSkew from "./version-skew/rule.js";
 
@@ -24,6 +29,7 @@ export const builtInRules: readonly Rule[] = [
   danglingReference,
   fieldOwnership,
   immutableField,
+  neverApplied,
   nodeRollout,
   pdbBlocksDrain,
   poolSizeBounds,
@@ -33,6 +39,10 @@ export const builtInRules: readonly Rule[] = [
   schema,
   selectorLosesPods,
   selectorOrphans,
+  staleCrd,
+  syncStops,
+  undefinedVariable,
+  unreadValue,
   unreadableManifest,
   versionSkew,
 ];

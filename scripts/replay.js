@@ -24,13 +24,26 @@ const git = (...args) => execFileSync("git", ["-C", clone, ...args], { encoding:
 
 /** Commits that change a YAML file with an apiVersion in it, or a kustomization or chart, newest first. */
 function* manifestCommits() {
-  const yaml = ["*.yaml", "*.yml", ":!.github"];
+  const yaml = ["*.yaml", "*.yml", "*.gotmpl", "*.jsonnet", ":!.github"];
   for (const commit of git("rev-list", "--no-merges", values.from, "--", ...yaml)
     .split("\n")
     .filter(Boolean)) {
     const diff = git("show", "--format=", "--unified=100000", commit, "--", ...yaml);
-    if (/^[ +-]apiVersion:|^\+\+\+ .*(kustomization|values)[^/]*$/m.test(diff)) yield commit;
+    if (
+      /^[ +-]apiVersion:|^\+\+\+ (.*(kustomization|values|helmfile).*|.*\.(gotmpl|jsonnet))$|^[ +-]releases:/m.test(
+        diff,
+      )
+    )
+      yield commit;
   }
+}
+
+/** The files that a commit edits and that hold an object or a kustomization, told without the linter's help. */
+function editedManifests(commit) {
+  const edits = git("show", "--format=", "--name-status", "--no-renames", "-z", commit, "--", "*.yaml", "*.yml");
+  return [...edits.matchAll(/([A-Z])\0([^\0]+)\0/g)]
+    .filter(([, status, file]) => /^apiVersion:/m.test(git("show", `${commit}${status === "D" ? "^" : ""}:${file}`)))
+    .map(([, , file]) => file);
 }
 
 const totals = {
@@ -40,8 +53,8 @@ const totals = {
   warnings: 0,
   commitsWithErrors: 0,
   commitsWithWarnings: 0,
-  partlyChecked: 0,
-  notChecked: 0,
+  seenWhole: 0,
+  lackingRows: 0,
 };
 if (values.out) writeFileSync(values.out, "");
 for (const commit of manifestCommits()) {
@@ -60,20 +73,21 @@ for (const commit of manifestCommits()) {
   }
   if (!report) continue;
 
-  const { findings, skipped, summary } = report;
+  const { coverage, findings, skipped, summary } = report;
   totals.errors += summary.errors;
   totals.warnings += summary.warnings;
   totals.commitsWithErrors += Number(summary.errors > 0);
   totals.commitsWithWarnings += Number(summary.warnings > 0);
-  // A skip with no rule is something that was not rendered or read at all.
-  if (skipped.some(({ rule }) => rule === undefined))
-    totals[summary.objectsChanged > 0 ? "partlyChecked" : "notChecked"]++;
+  totals.seenWhole += Number(summary.unchecked === 0);
+  const rowless = editedManifests(commit).filter((file) => !coverage.some((row) => row.file === file));
+  totals.lackingRows += Number(rowless.length > 0);
+  for (const file of rowless) console.log(`${commit.slice(0, 10)} NO ROW ${file}`);
   for (const { severity, rule, message, location } of findings.filter((finding) => finding.severity !== "info")) {
     console.log(`${commit.slice(0, 10)} ${severity}[${rule}] ${location.file}:${location.line} ${message}`);
   }
   const milliseconds = Math.round(performance.now() - started);
   if (values.out)
-    appendFileSync(values.out, `${JSON.stringify({ commit, milliseconds, findings, skipped, summary })}\n`);
+    appendFileSync(values.out, `${JSON.stringify({ commit, milliseconds, coverage, findings, skipped, summary })}\n`);
 }
 console.log(JSON.stringify(totals));
 process.exitCode = totals.crashes > 0 ? 1 : 0;

@@ -1,4 +1,5 @@
 export type {
+  Coverage,
   Evidence,
   Finding,
   Location,

@@ -25,9 +25,9 @@ function sharpened(object: KubeObject, context: Context): KubeObject {
   return context.sourceOf(object) === "base" ? (valueOf(context.live.get(refOf(object))) ?? object) : object;
 }
 
-function falloutOf(change: Change, context: Context): Fallout {
+export function falloutOf(change: Change, context: Context, first = [change.object]): Fallout {
   const fallout: Fallout = { change, objects: new Map(), opaque: [] };
-  for (let wave = [change.object]; wave.length > 0;) {
+  for (let wave = first; wave.length > 0;) {
     const next: KubeObject[] = [];
     demandAll(wave, (given) => {
       if (fallout.objects.has(keyOf(given))) return;

@@ -1,10 +1,12 @@
 import {
   CLAIM,
+  CRD,
   demandAll,
   finderBy,
   fluxOwnerOf,
   isDeclared,
   keyOf,
+  kindOf,
   refKey,
   refOf,
   splitKind,
@@ -65,6 +67,7 @@ export function managedBy(
     const change = isRemote ? undefined : context.changeOf(refOf(object));
     if (change?.type === "removed" && isLeaving) return change.deletes;
     if (isLeaving && !isRemote && isDeclared(object, context)) return false;
+    if (kind.behaviour.sparesCrds && kindOf(object) === CRD) return false;
     return kind.behaviour.overridesOn(object).deletesWithOwner !== false;
   });
   return { items, incomplete: inventory ? undefined : declared.incomplete };

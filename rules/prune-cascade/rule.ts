@@ -2,21 +2,26 @@ import {
   append,
   APPLICATION_SET,
   applierKindOf,
+  CLAIM,
   count,
   CRD,
   defineRule,
   demandAll,
   describe,
   keyOf,
+  kindOf,
   listOf,
+  refOf,
   worstFirst,
   type Context,
   type Fact,
+  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { READS } from "./dependents.js";
 import { droppedApplications } from "./dropped-applications.js";
 import { rootFallouts, type Fallout } from "./fallout.js";
+import { handovers } from "./handovers.js";
 import { massRemoval } from "./mass-removal.js";
 import { stakesOf } from "./stakes.js";
 import { acknowledgement, howToKeep, proviso, prunedBy, tally } from "./wording.js";
@@ -27,10 +32,17 @@ function violationOf(fallout: Fallout, context: Context): Violation | undefined 
   if (!worst) return undefined;
   const [, ...contents] = fallout.objects.values();
   const about = (note: string): Fact => ({ object: change.object, path: "metadata.name", note });
-  const waits = change.applier.prune === "confirm" && worst.severity === "error";
+  const holders = contents.filter((object) => kindOf(object) === CLAIM);
+  const confirms = (object: KubeObject): boolean => context.changeOf(refOf(object))?.applier.confirmsDeletion === true;
+  const isAsked =
+    change.removedWith === undefined &&
+    applierKindOf(change.ref.kind) !== undefined &&
+    holders.length > 0 &&
+    holders.every(confirms);
+  const waits = (change.applier.prune === "confirm" || isAsked) && worst.severity === "error";
   return {
     severity: waits ? "warning" : worst.severity,
-    message: `Deleting ${describe(change.object)} ${worst.consequence}${proviso(change.applier)}`,
+    message: `Deleting ${describe(change.object)} ${worst.consequence}${isAsked ? ", once someone confirms the deletion" : proviso(change.applier)}`,
     remedy: `${worst.advice} ${howToKeep(change)} ${acknowledgement(change.object)}`,
     evidence: [
       ...prunedBy(change),
@@ -66,17 +78,22 @@ function withCrdsAsOne(verdicts: Map<Fallout, Violation>): Map<Fallout, Violatio
 /** Judges all the removals of the target together, so that each cause gives one finding. */
 function violationsByObject(context: Context): Map<string, Violation[]> {
   const verdicts = new Map<Fallout, Violation>();
-  const accounted = new Set<string>();
+  const moves = context.memo("handovers", () => handovers(context));
+  const accounted = new Set(moves.flatMap(({ fallout }) => [keyOf(fallout.change.object), ...fallout.objects.keys()]));
+  const moving = new Set(accounted);
   demandAll(
     context.memo("roots", () => rootFallouts(context)),
     (fallout) => {
-      const violation = violationOf(fallout, context);
+      const isSaid = moving.has(keyOf(fallout.change.object));
+      const own = violationOf(fallout, context);
+      const violation = isSaid && (own?.severity !== "error" || fallout.objects.size === 1) ? undefined : own;
       if (violation) verdicts.set(fallout, violation);
       if (violation && violation.severity !== "info") for (const key of fallout.objects.keys()) accounted.add(key);
     },
   );
   const byObject = new Map<string, Violation[]>();
   for (const [{ change }, violation] of withCrdsAsOne(verdicts)) append(byObject, keyOf(change.object), violation);
+  for (const { violation, fallout } of moves) append(byObject, keyOf(fallout.change.object), violation);
   const mass = massRemoval(accounted, context);
   if (mass) append(byObject, keyOf(mass[0].object), mass[1]);
   return byObject;
@@ -92,8 +109,11 @@ export default defineRule({
     percent: { description: "The share of a target's objects that a change may delete unremarked", default: 50 },
   },
   check(change, context) {
-    const mayCause = change.type === "modified" ? applierKindOf(change.ref.kind) !== undefined : change.deletes;
-    if (!mayCause) return;
+    const mayCause =
+      change.type === "modified"
+        ? applierKindOf(change.ref.kind) !== undefined || change.applier.isHook === true || change.former?.isAnother
+        : change.deletes;
+    if (!mayCause && change.applier.chart === undefined) return;
     const dropped = change.ref.kind === APPLICATION_SET && droppedApplications(change, context);
     if (dropped) context.report(dropped);
     const byObject = context.memo("violations", () => violationsByObject(context));

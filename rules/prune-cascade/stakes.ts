@@ -150,3 +150,8 @@ export function stakesOf(fallout: Fallout, context: Context): Stake[] {
     .flatMap((stakes) => stakes(fallout, context))
     .sort(worstFirst);
 }
+
+/** What cannot be had back by creating the same objects again. The worst first. */
+export function lossesOf(fallout: Fallout, context: Context): Stake[] {
+  return [clusterStakes, dataStakes, nodeStakes].flatMap((stakes) => stakes(fallout, context)).sort(worstFirst);
+}

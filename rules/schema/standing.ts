@@ -3,11 +3,14 @@ import {
   formatPath,
   getOrAdd,
   isUntouched,
+  schemaOf,
   withDefaults,
   type Change,
+  type Context,
   type KindSchema,
   type KubeObject,
 } from "../../src/rule-kit/index.js";
+import { inspect } from "./inspect.js";
 import type { Problem } from "./problem.js";
 
 const exactKey = ({ path, says }: Problem): string => `${formatPath(path)} ${says}`;
@@ -33,4 +36,17 @@ export function ratchetOf(change: Change, { root }: KindSchema): (problem: Probl
   const [old, updated] = [comparable(before) ?? (before && comparable(change.base)), comparable(after ?? change.head)];
   const current = before?.apiVersion === change.object.apiVersion ? updated : comparable(change.head);
   return ({ path, scope = path }) => isUntouched(scope, root, current, old);
+}
+
+const PEERS = { least: 2, most: 10 };
+
+/** Whether every object of this kind at base lacks the same required field, as where an unseen patch supplies it. */
+export function isSharedByPeers(problem: Problem, { ref }: Change, context: Context): boolean {
+  if (problem.cause !== "required") return false;
+  const peers = context.base.list(ref.kind).items.slice(0, PEERS.most);
+  const hasIt = (peer: KubeObject): boolean =>
+    inspect(context, peer, schemaOf(context, peer, "base")).problems.some(
+      (other) => looseKey(other) === looseKey(problem),
+    );
+  return peers.length >= PEERS.least && peers.every(hasIt);
 }

@@ -1,5 +1,6 @@
 // Decides which of an object's problems to report, given its base and live states and its applier.
 import {
+  formatPath,
   get,
   hasRules,
   schemaOf,
@@ -13,7 +14,7 @@ import { withoutEffects } from "./causes.js";
 import { inspect, ruleProblems } from "./inspect.js";
 import { allowingForParts, isDirective } from "./partial.js";
 import { canRatchet, dependsOnWhole, type Problem } from "./problem.js";
-import { newProblems, ratchetOf } from "./standing.js";
+import { isSharedByPeers, newProblems, ratchetOf } from "./standing.js";
 
 /** Built-in lists whose repeats the server refuses. In the others, only server-side apply does. */
 const NEVER_REPEATED = /^(containers|initContainers|volumes|volumeMounts|webhooks|topologySpreadConstraints)$/;
@@ -71,7 +72,20 @@ export function problemsToReport(change: Change, context: Context, schema: KindS
   // An object that is yet to be created runs into every fault, however old.
   const fresh = new Set(live.status === "absent" ? problems : newProblems(problems, atBase() ?? []));
   const isKept = isCustom ? ratchetOf(change, schema) : undefined;
+  const isOldNews = (problem: Problem): boolean =>
+    !fresh.has(problem) || (!base && isSharedByPeers(problem, change, context));
   const reported = problems.flatMap((problem): Problem[] => {
+    if (
+      !context.all &&
+      live.status === "unknown" &&
+      isOldNews(problem) &&
+      !(isKept && canRatchet(problem) && isKept(problem))
+    ) {
+      context.skip(
+        `base would be refused too, so something that was not seen must mend it: ${object.kind} ${formatPath(problem.path)} ${problem.says}`,
+      );
+      return [];
+    }
     if (!isKept || !canRatchet(problem)) return context.all || fresh.has(problem) ? [problem] : [];
     if (!isKept(problem)) return [problem];
     if (!context.all) return [];

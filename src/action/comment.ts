@@ -1,3 +1,4 @@
+import { uncheckedIn } from "../api/fail-on.js";
 import type { Report } from "../api/report.js";
 import { getNumber, getObjects, getString, type Json, type JsonObject } from "../base/json.js";
 import { toMarkdown, type MarkdownOptions } from "../report/markdown.js";
@@ -75,7 +76,7 @@ export async function updateComment(thread: Thread, report: Report, { linkTo }: 
   const issues = `/repos/${thread.repository}/issues`;
   const comments = `${issues}/${thread.number}/comments`;
   const own = await findOwn(thread, comments, marker);
-  const isClean = report.findings.length === 0 && newlySuppressed(report).length === 0;
+  const isClean = report.findings.length + uncheckedIn(report).length === 0 && newlySuppressed(report).length === 0;
   if (isClean && !own) return;
   const opening = `${marker}\n\n${isClean ? RESOLVED : ""}`;
   const body = opening + toMarkdown(report, { limit: LONGEST_COMMENT - opening.length, linkTo });

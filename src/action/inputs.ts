@@ -12,6 +12,7 @@ export interface Inputs {
   base: string | undefined;
   kubeconfig: string | undefined;
   failOn: FailOn;
+  failOnUnchecked: boolean;
   comment: boolean;
   commentKey: string | undefined;
   commentAuthor: string | undefined;
@@ -62,6 +63,12 @@ export function readInputs(): Inputs {
       refuseNewSuppressions: flag("refuse-new-suppressions"),
       ruleModules: lines("rule-modules"),
       allowRemote: flag("allow-remote"),
+      offline: flag("offline"),
+      remoteCredentials: flag("remote-credentials"),
+      mirrors: lines("mirror"),
+      kubeVersion: text("kube-version"),
+      apiVersions: lines("api-version"),
+      schemaLocations: lines("schema-location"),
       live: lines("live"),
       context: text("context"),
       cluster: flag("cluster"),
@@ -70,6 +77,7 @@ export function readInputs(): Inputs {
     base: text("base"),
     kubeconfig: text("kubeconfig"),
     failOn: choice("fail-on", FAIL_ON, "error"),
+    failOnUnchecked: flag("fail-on-unchecked"),
     comment: flag("comment", true),
     commentKey: text("comment-key") ?? usualCommentKey(),
     commentAuthor: text("comment-author"),

@@ -41,7 +41,7 @@ async function run(): Promise<number> {
     );
   }
   await publish(report, inputs, event, range);
-  return exitCodeOf(report, inputs.failOn);
+  return exitCodeOf(report, inputs.failOn, inputs.failOnUnchecked);
 }
 
 try {

@@ -29,8 +29,8 @@ function links({ serverUrl, repository }: WorkflowEvent, range: Range): Markdown
 }
 
 async function writeOutputs(report: Report, { sarifFile }: Inputs, markdown: MarkdownOptions): Promise<void> {
-  const { errors, warnings, infos, suppressed, skipped } = report.summary;
-  for (const [name, amount] of Object.entries({ errors, warnings, infos, suppressed, skipped }))
+  const { errors, warnings, infos, suppressed, skipped, unchecked } = report.summary;
+  for (const [name, amount] of Object.entries({ errors, warnings, infos, suppressed, skipped, unchecked }))
     setOutput(name, amount);
   const folder = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "lint-manifests-"));
   const destinations: Destination[] = [

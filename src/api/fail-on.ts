@@ -1,4 +1,4 @@
-import type { Report, Skipped } from "./report.js";
+import type { Coverage, Report, Skipped } from "./report.js";
 
 export const FAIL_ON = ["error", "warning", "never"] as const;
 export type FailOn = (typeof FAIL_ON)[number];
@@ -9,7 +9,11 @@ export function fails({ summary }: Report, failOn: FailOn): boolean {
 
 export const crashesIn = ({ skipped }: Report): Skipped[] => skipped.filter(({ failed }) => failed);
 
-export function exitCodeOf(report: Report, failOn: FailOn): number {
-  if (fails(report, failOn)) return 1;
+/** A report that an earlier release wrote has no coverage. */
+export const uncheckedIn = ({ coverage = [] }: Partial<Report>): Coverage[] =>
+  coverage.filter(({ status }) => status !== "seen");
+
+export function exitCodeOf(report: Report, failOn: FailOn, failOnUnchecked = false): number {
+  if (fails(report, failOn) || (failOnUnchecked && uncheckedIn(report).length > 0)) return 1;
   return crashesIn(report).length > 0 ? 2 : 0;
 }

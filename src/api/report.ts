@@ -71,8 +71,19 @@ export interface Skipped {
   failed?: true;
 }
 
+/** How much was seen of what one edited file does. */
+export interface Coverage {
+  file: string;
+  /** `seen`: every object that the edit alters in the cluster was rendered and compared. */
+  status: "seen" | "partly" | "unseen";
+  reason?: string | undefined;
+  remedy?: string | undefined;
+}
+
 export interface TargetPlan {
   target: string;
+  /** Some of the change was not seen, so the lists may lack objects. */
+  isPartial?: true;
   created: ObjectName[];
   changed: ObjectName[];
   deleted: ObjectName[];
@@ -86,6 +97,8 @@ export interface TargetPlan {
 
 export interface Report {
   version: 1;
+  /** A row for each changed file that is or feeds a manifest. */
+  coverage: Coverage[];
   /** Worst first, then by file and line. */
   findings: Finding[];
   suppressed: SuppressedFinding[];
@@ -103,6 +116,8 @@ export interface Report {
     infos: number;
     suppressed: number;
     skipped: number;
+    /** The rows of `coverage` that are not `seen`. */
+    unchecked: number;
     objectsChanged: number;
     /** Set under `--all`. */
     objectsChecked?: number;

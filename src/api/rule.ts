@@ -27,6 +27,12 @@ export interface Change {
   readonly deletes: boolean;
   /** For a removal: the removed Kustomization, HelmRelease, Application or ApplicationSet that applied it. */
   readonly removedWith: KubeObject | undefined;
+  /** A removal that its applier refuses, as it would leave nothing. */
+  readonly isHeldBack: boolean;
+  /** False where neither the object nor its applier names the namespace that it has here. */
+  readonly hasOwnNamespace: boolean;
+  /** For a modification: what applied it at base, with the settings that it has at head unless it is gone. */
+  readonly former: { applier: Applier; isGone: boolean; isAnother: boolean } | undefined;
   /** True where it is known, at no cost, that head declares it only once. */
   readonly isDeclaredOnce: boolean;
   /** Reading any of these three asks the cluster for the object. */
@@ -93,6 +99,8 @@ export interface Context {
   sourceOf(object: KubeObject): Source;
   /** Each declaration of an object. There are several where files or appliers compete for it. */
   declarationsOf(ref: Ref, side: "base" | "head"): readonly { object: KubeObject; applier: Applier; file: string }[];
+  /** The settings with which a Kustomization, HelmRelease or Application applies, where it was followed. */
+  applierOf(owner: KubeObject, side: "base" | "head"): Applier | undefined;
   /** What a Kustomization, HelmRelease, Application or ApplicationSet applies directly, by Git. */
   managedBy(owner: KubeObject, side: "base" | "head"): Listing;
   /**
@@ -108,6 +116,11 @@ export interface Context {
   crdOf(kind: GroupKind, side: "base" | "head"): KubeObject | undefined;
   /** The documents in the schema folders that the configuration names. */
   schemaFiles(): readonly { file: string; document: Json }[];
+  /** A custom kind's JSON Schema from `--schema-location`, or else, as mere advice, from a modeline. */
+  publishedSchema(type: {
+    apiVersion: string;
+    kind: string;
+  }): { document: JsonObject; origin: string; isAdvisory: boolean } | undefined;
   /** The server's `gitVersion`. */
   serverVersion(): Lookup<string>;
   /** The apiVersions at which the cluster serves a kind. Absent where it serves none. */

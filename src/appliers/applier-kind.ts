@@ -1,7 +1,8 @@
+import type { Side } from "../base/side.js";
 import type { Behaviour } from "../kube/apply/applier.js";
 import type { GroupKind, KubeObject, Ref } from "../kube/object.js";
 import type { RenderContext } from "../render/context.js";
-import type { Builder, Unit } from "../render/unit.js";
+import type { Builder } from "../render/unit.js";
 import type { Applied, SyncContext, WAIT } from "./sync.js";
 
 /** What an applier can see of a repository before it is followed. */
@@ -25,11 +26,19 @@ export interface ApplierKind {
   deferral?: {
     /** `mentions` tests the text of the build's files. */
     mayWait(repository: RepositoryView, mentions: (pattern: RegExp) => boolean): boolean;
-    /** Takes the place of all that the build's objects of this kind apply. */
-    standIn(build: Unit): Unit;
+    /** The objects whose content decides what one of them applies. */
+    referencesOf(object: KubeObject): Pick<Ref, "kind" | "name">[];
   };
   /** Whether deleting it deletes what it applied. */
   deletesWhatItManages(owner: KubeObject): boolean;
+  /** The edit, if any, that makes it delete all that it applied, and start afresh. */
+  reinstallCause?(
+    base: KubeObject,
+    head: KubeObject,
+    chartNames: Record<Side, string | undefined>,
+  ): { path: string; what: string; cure: string } | undefined;
+  /** The others of its kind that must be ready before it syncs. */
+  dependenciesOf?(owner: KubeObject): Ref[];
   /** The cluster that it applies to, where that is not its own. */
   destinationOf(owner: KubeObject): string | undefined;
   /** What a live one says that it has applied. Undefined where it does not say. */

@@ -17,6 +17,10 @@ export function isPinned(revision: string | undefined): boolean {
   return revision !== undefined && /^(refs\/tags\/|[0-9a-f]{7,40}$|[\^~>=< ]*v?\d+\.[\dx*])/.test(revision);
 }
 
+/** On any other branch, a folder may exist that this one lacks. */
+export const isMainLine = (revision: string | undefined): boolean =>
+  /^(|HEAD|(refs\/heads\/)?(main|master|trunk))$/.test(revision ?? "");
+
 export interface SourceClues {
   url: string | undefined;
   /** `GitRepository/flux-system`. */
@@ -35,6 +39,8 @@ export interface NamedSources {
 /** Tells whether a Flux or Argo CD source is the repository being linted. */
 export class OwnRepository {
   private addresses: string[] | undefined;
+  /** The URLs that have named a folder of this repository. */
+  private readonly proven = new Set<string>();
 
   constructor(
     private readonly remoteUrls: () => string[],
@@ -56,10 +62,15 @@ export class OwnRepository {
     if (isAmong(this.configured.foreign)) return false;
     if (isAmong(this.configured.local) || isAmong(this.remotes)) return true;
     // What a cluster is bootstrapped from holds its own definition, so a path that is missing there is a fault.
-    const isBootstrap = url !== undefined && url === bootstrapUrl;
+    const isBootstrap =
+      url === undefined
+        ? name === "GitRepository/flux-system"
+        : url === bootstrapUrl || this.proven.has(address ?? url);
     if (path === undefined || !(isBootstrap || this.trees.some((tree) => tree.isFolder(path)))) return false;
     if (address === undefined) return true;
     const known = this.remotes.length > 0 ? this.remotes : [repositoryAddress(bootstrapUrl ?? "") ?? address];
-    return known.some((remote) => nameIn(remote) === nameIn(address));
+    const isOwn = known.some((remote) => nameIn(remote) === nameIn(address));
+    if (isOwn && path.includes("/")) this.proven.add(address);
+    return isOwn;
   }
 }

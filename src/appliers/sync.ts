@@ -1,11 +1,23 @@
+import { compareText } from "../base/collections.js";
 import { digest } from "../base/digest.js";
+import { isObject, type Json, type JsonObject } from "../base/json.js";
+import { fromRoot } from "../base/paths.js";
+import type { RemoteChart, TreeSource } from "../fetch/source.js";
 import type { Applier } from "../kube/apply/applier.js";
-import { describe, keyOf, type KubeObject } from "../kube/object.js";
-import { lineOf } from "../manifest/line-of.js";
+import { describe, keyOf, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
 import type { RenderContext } from "../render/context.js";
+import type { Obstacle } from "../render/fetched-unit.js";
 import type { ManifestIndex } from "../render/manifest-index.js";
-import type { Output, Placement, Unit } from "../render/unit.js";
+import type { Fault, Output, Placement, Unit } from "../render/unit.js";
 import type { OwnRepository } from "./own-repository.js";
+
+/** A cluster as Argo CD knows it. */
+export interface RegisteredCluster {
+  name: string;
+  server?: string | undefined;
+  labels?: JsonObject | undefined;
+  annotations?: JsonObject | undefined;
+}
 
 /** What a Flux or Argo CD object needs to work out what it applies. Lookups in `cluster` throw Pending. */
 export interface SyncContext {
@@ -16,6 +28,14 @@ export interface SyncContext {
   /** The unit that declares it, and the file. */
   declaredBy: Unit;
   file: string;
+  /** The target that holds it. */
+  target: string;
+  /** The clusters that the configuration registers with Argo CD in that target. */
+  clusters: readonly RegisteredCluster[];
+  /** Throws Pending. */
+  liveObjects(kind: GroupKind): readonly KubeObject[];
+  /** Whether base has the `applier` unit with this id. */
+  existsAtBase(id: string): Promise<boolean>;
   /** False on the last try, once every other applier has been followed. */
   canWait: boolean;
 }
@@ -26,6 +46,8 @@ export interface Applied {
   units: Unit[];
   /** The files that it reads, which are therefore not applied on their own. */
   claims: string[];
+  /** For one that edits what it applies, but cannot be followed: the folders that it may mean, with unknown parts as written. */
+  mayEdit?: string[];
   /** Another cluster than the one that holds the object. */
   destination?: string | undefined;
 }
@@ -35,12 +57,41 @@ export const WAIT = "wait";
 
 export const NO_KINDS: ReadonlySet<string> = new Set();
 
+/** Fields that say when and how to sync, and not what. */
+const TIMING =
+  /^(interval|retryInterval|timeout|suspend|dependsOn|wait|healthCheck(s|Exprs)|prune|deletionPolicy|force|install|upgrade|rollback|uninstall|test|maxHistory|driftDetection|serviceAccountName|secretRef|provider|verify|syncPolicy|ignoreDifferences|info|project|revisionHistoryLimit)$/;
+
+export function withoutTiming(spec: Json | undefined): Json | undefined {
+  if (!isObject(spec)) return spec;
+  const kept = Object.entries(spec)
+    .filter(([key]) => !TIMING.test(key))
+    .sort(([a], [b]) => compareText(a, b));
+  return Object.fromEntries(
+    kept.map(([key, value]) => [key, /^(chart|template|spec)$/.test(key) ? withoutTiming(value) : sortedKeys(value)]),
+  );
+}
+
+function sortedKeys(value: Json | undefined): Json | undefined {
+  if (Array.isArray(value)) return value.map((item) => sortedKeys(item) ?? null);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, sortedKeys(value[key])]),
+  );
+}
+
 /** Builds the units of one Kustomization, HelmRelease or Application. */
 export class Sync {
   readonly placement: Placement;
   readonly unit: Unit;
   private readonly inputs: string[];
   private readonly related: string[] = [];
+  private readonly claimed: string[] = [];
+  private readonly mayEdit: string[] = [];
+  private readonly details: unknown[] = [];
+  /** The sources and settings that it refers to. */
+  readonly needs: Pick<Ref, "kind" | "name">[] = [];
   private output: Output = { objects: [] };
   private state = "";
 
@@ -67,13 +118,56 @@ export class Sync {
       kinds: NO_KINDS,
       output: () => this.output,
     };
-    this.placement = { id, applier, namespace: place.namespace, parent: this.unit };
+    this.placement = {
+      id,
+      applier,
+      namespace: place.namespace,
+      parent: this.unit,
+      target: place.destination ?? context.target,
+    };
   }
 
   /** Notes an object that shapes the result, so that findings can point at its file. */
   dependsOn(object: KubeObject): void {
-    const unit = this.context.cluster.declarationOf.get(object)?.unit;
-    if (unit) this.related.push(...unit.inputs);
+    const { unit, origin } = this.context.cluster.declarationOf.get(object) ?? {};
+    this.related.push(...(origin && !unit?.builder?.isTemplated ? [origin.file] : (unit?.inputs ?? [])));
+  }
+
+  /** As `dependsOn`, for an object of which any edit changes what is applied. */
+  drawsOn(object: KubeObject): void {
+    this.dependsOn(object);
+    this.details.push(withoutTiming(object.spec), object.data, object.stringData);
+  }
+
+  /** Notes files that steer the result, and are not applied. */
+  consults(files: readonly string[]): void {
+    this.related.push(...files);
+  }
+
+  /** Notes manifests that it passes over, so that they are not judged as if something applied them. */
+  passesOver(files: readonly string[]): void {
+    this.claimed.push(...files);
+  }
+
+  /** Notes a folder that it may apply with edits of its own, although it cannot be followed there. */
+  mayEditFolder(path: string): void {
+    const folder = fromRoot(path);
+    if (folder) this.mayEdit.push(folder);
+  }
+
+  /** Reported where base lacks it. */
+  stops(fault: Pick<Fault, "message" | "remedy" | "near"> & Partial<Fault>): void {
+    const { object, context } = this;
+    const whole: Fault = {
+      rule: "sync-stops",
+      severity: "error",
+      file: context.file,
+      key: fault.message,
+      object,
+      ...fault,
+    };
+    this.state = digest([this.state, whole.key]);
+    this.output = { ...this.output, faults: [...(this.output.faults ?? []), whole] };
   }
 
   /** Claims files, such as a chart's, so that they are not judged on their own even if this cannot be rendered. */
@@ -82,32 +176,63 @@ export class Sync {
   }
 
   applies(units: Unit[]): Applied {
-    const claims = [...this.inputs.slice(0, -1), ...units.flatMap(({ inputs }) => inputs)];
-    return { units: [this.unit, ...units], claims, destination: this.place.destination };
+    const claims = [
+      ...this.inputs.slice(0, -1),
+      ...this.claimed,
+      ...units.flatMap(({ inputs, fetched }) =>
+        fetched ? inputs.filter((file) => file !== this.context.file) : inputs,
+      ),
+    ];
+    return { units: [this.unit, ...units], claims, mayEdit: this.mayEdit, destination: this.place.destination };
   }
 
   /** `detail`: whatever else, besides its own spec, decides what the unknown part gives. */
-  leavesUnknown(why: string, detail?: unknown): void {
+  leavesUnknown(why: string, remedy?: string, detail?: unknown): void {
     const contents = this.inputs.slice(0, -1).map((file) => this.context.render.tree.files.get(file));
     const reason = `what ${describe(this.object)} applies is unknown: ${why}`;
-    this.state = digest([this.state, this.unit.id, why, this.object.spec, detail, contents]);
-    const gap = { reason, file: this.context.file, key: this.state, namespace: this.place.namespace };
-    this.output = { objects: [], gaps: [...(this.output.gaps ?? []), gap] };
-  }
-
-  unknown(why: string, detail?: unknown): Applied {
-    this.leavesUnknown(why, detail);
-    return this.applies([]);
-  }
-
-  fails(problem: string, near: string): Applied {
-    const { render, file } = this.context;
-    const line = lineOf(near, render.tree.text(file));
-    this.state = problem;
-    this.output = {
-      objects: [],
-      failure: { message: `${describe(this.object)}: ${problem}`, file, line },
+    this.state = digest([
+      this.state,
+      this.unit.id,
+      why,
+      withoutTiming(this.object.spec),
+      this.details,
+      detail,
+      contents,
+    ]);
+    const gap = {
+      reason,
+      remedy,
+      file: this.context.file,
+      key: this.state,
+      namespace: this.place.namespace,
+      needs: this.needs,
     };
+    this.output = { ...this.output, gaps: [...(this.output.gaps ?? []), gap] };
+  }
+
+  unknown(why: string, remedy?: string): Applied {
+    this.leavesUnknown(why, remedy);
     return this.applies([]);
   }
+
+  fails(problem: string, near: string, remedy?: string): Applied {
+    this.state = problem;
+    const failure = { message: `${describe(this.object)}: ${problem}`, file: this.context.file, near: [near], remedy };
+    this.output = { objects: [], failure };
+    return this.applies([]);
+  }
+
+  blockedBy(obstacle: Obstacle): Applied {
+    return "why" in obstacle
+      ? this.unknown(obstacle.why, obstacle.remedy)
+      : this.fails(obstacle.problem, obstacle.near, obstacle.remedy);
+  }
+}
+
+/** Why a source will not be fetched, if that is so. It leaves out the source's name, so that equal causes add up. */
+export function fetchObstacle({ fetcher }: RenderContext, source: RemoteChart | TreeSource): Obstacle | undefined {
+  if ("isOwn" in source && source.isOwn) return undefined;
+  const refusal = fetcher.refusalOf(source);
+  const what = "repository" in source ? "its chart" : "its source";
+  return refusal && { why: `${what} ${refusal.reason}`, remedy: refusal.remedy };
 }

@@ -15,12 +15,6 @@ const SWEEP_MARKER = "swept";
 
 let build: string | undefined;
 
-/** Another build of ours may compute something else for the same key. */
-function fileNameOf(key: string): string {
-  build ??= readFileSync(join(packageRoot(), "dist/build-id"), "utf8");
-  return digest([build, key]);
-}
-
 // A result may hold secret values. Its key comes from the content of its inputs and is stored nowhere, so only someone
 // who has those inputs can open it. The cipher's tag also catches what a crash leaves half written.
 const cipherKey = (key: string): Buffer => createHash("sha256").update(`seal ${key}`).digest();
@@ -49,10 +43,21 @@ export class Cache {
   private readonly computed = new Map<string, Promise<unknown>>();
   private swept = false;
 
-  constructor(enabled: boolean) {
+  /** `sources` holds what was fetched, which no new build of ours outdates. */
+  constructor(
+    enabled: boolean,
+    private readonly shelf: "results" | "sources" = "results",
+  ) {
     const { LINT_MANIFESTS_CACHE: named, XDG_CACHE_HOME: shared } = process.env;
     const root = named || join(shared || join(homedir(), ".cache"), "lint-manifests");
-    this.folder = enabled ? join(root, "results") : undefined;
+    this.folder = enabled ? join(root, shelf) : undefined;
+  }
+
+  /** Another build of ours may compute something else for the same key. */
+  private fileNameOf(key: string): string {
+    if (this.shelf === "sources") return digest(key);
+    build ??= readFileSync(join(packageRoot(), "dist/build-id"), "utf8");
+    return digest([build, key]);
   }
 
   get enabled(): boolean {
@@ -62,7 +67,7 @@ export class Cache {
   read(key: string): Buffer | undefined {
     if (this.folder === undefined) return undefined;
     try {
-      return unseal(key, readFileSync(join(this.folder, fileNameOf(key))));
+      return unseal(key, readFileSync(join(this.folder, this.fileNameOf(key))));
     } catch {
       return undefined;
     }
@@ -72,7 +77,7 @@ export class Cache {
     if (this.folder === undefined) return;
     try {
       makeFolder(this.folder, 0o700);
-      writeFileAtomic.sync(join(this.folder, fileNameOf(key)), seal(key, bytes), { mode: 0o600, fsync: false });
+      writeFileAtomic.sync(join(this.folder, this.fileNameOf(key)), seal(key, bytes), { mode: 0o600, fsync: false });
       this.sweep(this.folder);
     } catch {
       // The result is only computed again next time.

@@ -128,3 +128,17 @@ export function pathOfPointer(pointer: string, root: Json | undefined): Path {
     [],
   );
 }
+
+/** Maps merge key by key, and anything else replaces. */
+export function deepMerge(under: Json | undefined, over: Json | undefined): Json | undefined {
+  if (!isObject(under) || !isObject(over)) return over ?? under;
+  const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
+  return Object.fromEntries([...keys].map((key) => [key, deepMerge(get(under, [key]), get(over, [key]))]));
+}
+
+/** The same value with every string in it replaced, keys too. */
+export function mapTexts(value: Json | undefined, map: (text: string) => string): Json | undefined {
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, map) ?? null);
+  if (!isObject(value)) return typeof value === "string" ? map(value) : value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [map(key), mapTexts(item, map)]));
+}

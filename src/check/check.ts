@@ -1,13 +1,16 @@
-import type { Report, Skipped, TargetPlan } from "../api/report.js";
+import type { Coverage, Report, Skipped, TargetPlan } from "../api/report.js";
 import type { Json } from "../base/json.js";
-import type { Lazy } from "../base/pending.js";
+import { settle, type Lazy } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import { IN_SUBMODULE } from "../git/tree.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { TargetState } from "../predict/target-state.js";
 import type { Workspace } from "../targets/workspace.js";
+import { coverageOf } from "./coverage.js";
 import type { PlacedFinding } from "./findings.js";
 import { Locator } from "./locate.js";
+import { NEVER_APPLIED, neverApplied } from "./never-applied.js";
+import { PublishedSchemas } from "./published-schemas.js";
 import type { ActiveRule } from "./run-rules.js";
 import { runTarget, type CheckContext } from "./run-target.js";
 import { Tracer } from "./trace.js";
@@ -22,6 +25,7 @@ export interface CheckConfig {
 export interface CheckResult {
   placed: PlacedFinding[];
   skipped: Skipped[];
+  coverage: Coverage[];
   plan: TargetPlan[];
   counts: Pick<Report["summary"], "objectsChanged" | "objectsChecked">;
   /** A file's text, standard input included. Throws Pending for a file that is not loaded. */
@@ -47,7 +51,7 @@ export async function check(
   states: TargetState[],
   workspace: Workspace,
   config: CheckConfig,
-  input: string | undefined,
+  { input, schemaLocations = [] }: { input: string | undefined; schemaLocations?: readonly string[] | undefined },
 ): Promise<CheckResult> {
   const {
     revisions,
@@ -61,15 +65,27 @@ export async function check(
     rules: config.rules,
     wants: (unit) => (input === undefined ? workspace.wants(unit) : unit.overrides === true),
     schemaFiles: () => config.schemaFiles.get(),
+    published: new PublishedSchemas(schemaLocations, workspace.sides.head, workspace.selection.kubeVersion),
     trace: new Tracer(locator, sources).trace,
   };
   const results = await Promise.all(states.map((state) => runTarget(state, context)));
   const sum = (count: "objectsChanged" | "objectsChecked"): number =>
     results.reduce((sum, result) => sum + result[count], 0);
+  const { rows, partial } =
+    input === undefined ? await settle(() => coverageOf(states, workspace)) : { rows: [], partial: new Set() };
+  const unlisted = config.rules.find(({ rule }) => rule.id === NEVER_APPLIED && input === undefined);
   return {
-    placed: results.flatMap(({ placed }) => placed),
-    skipped: [...results.flatMap(({ skipped }) => skipped), ...(input === undefined ? notApplied(workspace, all) : [])],
-    plan: results.map(({ plan }) => plan),
+    placed: [
+      ...results.flatMap(({ placed }) => placed),
+      ...(unlisted ? await settle(() => neverApplied(workspace, unlisted, locator)) : []),
+    ],
+    coverage: rows,
+    skipped: [
+      ...results.flatMap(({ skipped }) => skipped),
+      ...(input === undefined ? notApplied(workspace, all) : []),
+      ...context.published.skipped,
+    ],
+    plan: results.map(({ plan }) => (partial.has(plan.target) ? { ...plan, isPartial: true } : plan)),
     counts: { objectsChanged: sum("objectsChanged"), ...(all && { objectsChecked: sum("objectsChecked") }) },
     text: (side, file) => locator.text(side, file),
   };

@@ -4,7 +4,7 @@ import { Memo } from "../base/pending.js";
 import { NO_LIVE_STATE, type TargetState } from "../predict/target-state.js";
 
 /** The parts of a context that come from the run, not from one target. */
-export type RunContext = Pick<Context, "all" | "crdOf" | "schemaFiles">;
+export type RunContext = Pick<Context, "all" | "crdOf" | "schemaFiles" | "publishedSchema">;
 
 export function contextFor(
   state: TargetState,
@@ -29,6 +29,7 @@ export function contextFor(
     changeOf: (ref) => state.changeOf(ref),
     sourceOf: (object) => state.sourceOf(object),
     declarationsOf: (ref, side) => state.declarationsOf(ref, side),
+    applierOf: (owner, side) => state.applierOf(owner, side),
     managedBy: (owner, side) => state.managedBy(owner, side),
     search: (kind, text) => state.search(kind, text),
     declaredCount: (side) => state[side].count(),

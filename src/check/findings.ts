@@ -7,6 +7,8 @@ import { differences, formatPath, get, toPath, type Json, type Path } from "../b
 import { keyOf, refOf, type KubeObject } from "../kube/object.js";
 import { holdsSecrets } from "../kube/secrets/recognise.js";
 import type { TargetState } from "../predict/target-state.js";
+import type { Declaration } from "../render/manifest-index.js";
+import type { Gap, Unit } from "../render/unit.js";
 import type { Delta } from "../targets/diff.js";
 import type { ActiveRule, Outcome } from "./run-rules.js";
 
@@ -58,6 +60,20 @@ function deltaOf(object: KubeObject, state: TargetState): Delta | undefined {
   return head && { base: head, head };
 }
 
+export const doubtAbout = (unit: Unit): Gap | undefined => unit.output().gaps?.find(({ isDoubt }) => isDoubt);
+
+const IF_NOT_OURS =
+  "The object comes from a remote source: make the edit through its values or a patch, or stay on the earlier version.";
+
+/** Whoever bumps a version does not own what it renders. */
+function remedyFor({ remedy, severity }: Violation, { unit, origin, ref }: Declaration): string {
+  const isGenerated = ref.kind === "ConfigMap" || ref.kind === "Secret";
+  const isRemote = unit.fetched !== undefined || (unit.type === "build" && !origin && !isGenerated);
+  return isRemote && severity !== "info"
+    ? `${IF_NOT_OURS} ${remedy.charAt(0).toUpperCase()}${remedy.slice(1)}`
+    : remedy;
+}
+
 export function toFinding(
   violation: Violation,
   { active, change }: Outcome,
@@ -77,20 +93,26 @@ export function toFinding(
   const was =
     head && named && get(head, edited) !== get(base, edited) ? printable(object, edited, get(base, edited)) : undefined;
   const field = reported.filter((segment) => typeof segment === "string");
+  const declaration = delta.head ?? delta.base ?? change.declaration;
+  const doubt = violation.severity === "error" ? doubtAbout(declaration.unit) : undefined;
+  const facts = [
+    ...(violation.evidence ?? []),
+    ...(doubt ? [{ object, path: "", note: `this is not certain, as ${doubt.reason}` }] : []),
+  ];
   return {
     base,
     head,
     finding: {
       rule: active.rule.id,
-      severity: severityUnder(active, violation.severity),
+      severity: severityUnder(active, doubt ? "warning" : violation.severity),
       message: violation.message,
-      remedy: violation.remedy,
+      remedy: remedyFor(violation, declaration),
       targets: [state.name],
       object: nameOfObject(object),
       path: reported.length > 0 ? formatPath(reported) : undefined,
       was: typeof was === "object" ? undefined : was,
       location: trace(delta, edited),
-      evidence: (violation.evidence ?? []).map((fact) => evidenceOf(fact, state)),
+      evidence: facts.map((fact) => evidenceOf(fact, state)),
       fingerprint: fingerprintOf([active.rule.id, keyOf(object), formatPath(field), violation.key ?? ""], state.name),
     },
   };

@@ -1,6 +1,7 @@
 import type { Skipped, TargetPlan } from "../api/report.js";
 import type { Context } from "../api/rule.js";
 import { getOrAdd } from "../base/collections.js";
+import { equal } from "../base/json.js";
 import { demandAll, settle } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import type { KubeObject } from "../kube/object.js";
@@ -9,9 +10,12 @@ import { TargetState } from "../predict/target-state.js";
 import type { RepositoryCrds } from "../render/crds.js";
 import { rendered } from "../render/manifest-index.js";
 import type { Unit } from "../render/unit.js";
+import { isOnEditedLine } from "./causes.js";
+import { newFaults, toFaultFinding, type UnitFault } from "./faults.js";
 import { distinct, toFinding, type PlacedFinding, type Trace } from "./findings.js";
 import type { Locator } from "./locate.js";
 import { planOf } from "./plan.js";
+import { PublishedSchemas } from "./published-schemas.js";
 import { runRules, type ActiveRule } from "./run-rules.js";
 import { sortUnread, toUnreadable, UNREADABLE_MANIFEST } from "./unreadable.js";
 
@@ -23,6 +27,7 @@ export interface CheckContext {
   wants(unit: Unit): boolean;
   crds: Record<Side, RepositoryCrds>;
   schemaFiles: Context["schemaFiles"];
+  published: PublishedSchemas;
   locator: Locator;
   trace: Trace;
 }
@@ -59,18 +64,42 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
   await settle(() => rendered(units));
   const checked = run.all ? [...changes, ...unchangedIn(state, units)] : changes;
 
+  // One that only passes to another applier stays what it is.
+  const edited = changes.filter(({ base, head, former }) => !former?.isAnother || !equal(base, head));
   const crds = new Map<string, KubeObject | undefined>();
   const outcomes = await runRules(run.rules, checked, state, {
     all: run.all,
     schemaFiles: run.schemaFiles,
+    publishedSchema: (type) =>
+      run.published.find(
+        type,
+        checked.find(
+          ({ head, declaration }) =>
+            head?.kind === type.kind && head.apiVersion === type.apiVersion && declaration.origin,
+        )?.declaration.origin?.file,
+      ),
     crdOf: (kind, side) => getOrAdd(crds, `${side} ${kind}`, () => run.crds[side].crdOf(kind, state[side])),
   });
 
   const changedAtHead = new Set(changed.head);
   const untouched = units.filter((unit) => !changedAtHead.has(unit));
   const unread = sortUnread({ base: [...changed.base, ...untouched], head: units }, run.all);
-  const unreadable = run.rules.find(({ rule }) => rule.id === UNREADABLE_MANIFEST);
+
+  const ruleNamed = (id: string): ActiveRule | undefined => run.rules.find(({ rule }) => rule.id === id);
+  const unreadable = ruleNamed(UNREADABLE_MANIFEST);
+  const faults = await newFaults(
+    { base: [...changed.base, ...untouched], head: units },
+    run.all,
+    (id) => ruleNamed(id) !== undefined,
+  );
+  const isCaused = ({ unit, fault }: UnitFault): boolean =>
+    !fault.needsEdit || run.all || isOnEditedLine(unit, fault.near, run.locator);
   const steps = [
+    ...(await settle(() => faults.filter(isCaused))).flatMap((found) =>
+      [ruleNamed(found.fault.rule) ?? []]
+        .flat()
+        .map((active) => () => toFaultFinding(found, active, state, run.locator)),
+    ),
     ...outcomes.flatMap((outcome) =>
       outcome.violations.map((violation) => () => toFinding(violation, outcome, state, run.trace)),
     ),
@@ -93,8 +122,8 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
         [...new Set(skips)].map((reason) => ({ reason, rule: active.rule.id, file: change.declaration.unit.root })),
       ),
     ],
-    plan: await settle(() => planOf(name, changes, outcomes)),
-    objectsChanged: changes.length,
+    plan: await settle(() => planOf(name, edited, outcomes)),
+    objectsChanged: edited.length,
     objectsChecked: checked.length,
   };
 }

@@ -1,6 +1,7 @@
 import type { Skipped } from "../api/report.js";
 import type { Side } from "../base/side.js";
 import type { Failure, Unit } from "../render/unit.js";
+import { placeNear } from "./causes.js";
 import { fingerprintOf, severityUnder, type PlacedFinding } from "./findings.js";
 import type { Locator } from "./locate.js";
 import type { ActiveRule } from "./run-rules.js";
@@ -17,6 +18,10 @@ function mayBeUnfinished({ parent, root }: Unit, { mayNeedValues }: Failure): bo
   return !parent && (mayNeedValues === true || /(^|\/)(template|skeleton|scaffold|boilerplate)s?\//.test(root));
 }
 
+/** A file that no longer parses is a fault of its own, whatever stopped the build before. */
+const isNewSyntaxError = (now: Failure, before: Failure): boolean =>
+  now.column !== undefined && !(before.column !== undefined && before.file === now.file);
+
 /** Sorts what could not be read into what the change is to blame for, and what is only counted. */
 export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boolean): Unread {
   const atBase = new Map(units.base.map((unit) => [unit.id, unit.output()]));
@@ -30,7 +35,9 @@ export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boole
       gaps = [],
     } = unit.output();
     const same = new Set(unit.type === "applier" && !standing ? before?.gaps?.map(({ key }) => key) : []);
-    unread.skipped.push(...gaps.filter(({ key }) => !same.has(key)).map(({ reason, file }) => ({ reason, file })));
+    unread.skipped.push(
+      ...gaps.filter(({ key, isEcho }) => !same.has(key) && !isEcho).map(({ reason, file }) => ({ reason, file })),
+    );
     unread.skipped.push(...(unit.output().remarks ?? []));
     const known = new Set(standing ? [] : before?.malformed?.map(({ message }) => message));
     for (const document of malformed) {
@@ -40,7 +47,11 @@ export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boole
     if (!failure) {
       if (before?.failure)
         unread.skipped.push({ reason: "base is unreadable, so its objects count as new", file: unit.root });
-    } else if (unit.type === "file" || (before && !before.failure) || (!before && !mayBeUnfinished(unit, failure))) {
+    } else if (
+      unit.type === "file" ||
+      (before && (!before.failure || isNewSyntaxError(failure, before.failure))) ||
+      (!before && !mayBeUnfinished(unit, failure))
+    ) {
       unread.failures.push({ unit, failure });
     } else {
       const when = before ? "does not build at base or at head" : "does not build on its own";
@@ -66,13 +77,17 @@ export function toUnreadable(
       rule: UNREADABLE_MANIFEST,
       severity: severityUnder(active, "error"),
       message: isFile ? `this manifest cannot be read: ${message}` : `the build fails: ${message}`,
-      remedy: isFile
-        ? `correct ${file}; if it is not meant to be applied, list it under exclude in .lint-manifests.yaml`
-        : `correct ${file}, so that ${unit.builder?.command ?? "its sync"} succeeds`,
+      remedy:
+        failure.remedy ??
+        (isFile
+          ? `correct ${file}; if it is not meant to be applied, list it under exclude in .lint-manifests.yaml`
+          : `correct ${file}, so that ${unit.builder?.command ?? "its sync"} succeeds`),
       targets: [target],
       location: at
         ? locator.atPath("head", file, at, false)
-        : locator.atLine("head", file, line, column, unit.output().secrets !== undefined),
+        : failure.near
+          ? placeNear(unit, failure.file, failure.near, locator)
+          : locator.atLine("head", file, line, column, unit.output().secrets !== undefined),
       evidence: [],
       fingerprint: fingerprintOf([UNREADABLE_MANIFEST, file, at ? message : ""], target),
     },

@@ -38,8 +38,18 @@ export function addSelectionFlags(command: Command): Command {
     .option("--target <NAME>", "only this target", nonEmpty)
     .option("--namespace <NAME>", 'for objects that name none (default: the context\'s, else "default")', nonEmpty)
     .optionsGroup("Rendering:")
-    .option("--allow-remote", "fetch remote Kustomize bases and Helm charts")
-    .option("--render-timeout <SECONDS>", "how long one run of kustomize or helm may take", seconds)
+    .option("--allow-remote", "fetch remote charts, artifacts and repositories, from any host")
+    .option("--offline", "contact no remote source, but use what the cache holds")
+    .option("--remote-credentials", "use your Docker, Helm and Git logins for the sources that base names")
+    .option("--mirror <FROM=TO>", "fetch what starts with FROM from TO, a URL or a local clone; repeatable", repeatable)
+    .option("--kube-version <X.Y[.Z]>", "the cluster's version, for charts", nonEmpty)
+    .option("--api-version <GROUP/VERSION>", "an API that the cluster serves, for charts; repeatable", repeatable)
+    .option(
+      "--schema-location <TEMPLATE>",
+      "a folder or URL with JSON Schemas, as for kubeconform; repeatable",
+      repeatable,
+    )
+    .option("--render-timeout <SECONDS>", "how long one run of a renderer may take", seconds)
     .option("--no-cache", "neither read nor write the cache");
   const from = new Option(
     "--config-from <SIDE>",

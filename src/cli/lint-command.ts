@@ -26,6 +26,7 @@ export function registerLintCommand(program: Command): void {
     .option("--output <FILE>", "write the report here, and nothing to standard output", nonEmpty)
     .option("--report <FORMAT=FILE>", "write a further report; repeatable", destination)
     .addOption(failOn.choices(FAIL_ON).default(DEFAULT_FLAGS.failOn))
+    .option("--fail-on-unchecked", "exit 1 where a changed file was not seen whole")
     .optionsGroup("Options:")
     .action(runLint);
 }

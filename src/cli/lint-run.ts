@@ -11,6 +11,7 @@ export interface LintFlags extends Flags {
   output?: string;
   report?: Destination[];
   failOn: FailOn;
+  failOnUnchecked?: boolean;
 }
 
 export const DEFAULT_FLAGS: LintFlags = { format: "text", failOn: "error" };
@@ -25,7 +26,7 @@ async function readInput(): Promise<Buffer> {
 
 export async function runLint(
   args: string[],
-  { format, output, report: more = [], failOn, ...flags }: LintFlags,
+  { format, output, report: more = [], failOn, failOnUnchecked, ...flags }: LintFlags,
 ): Promise<void> {
   const file = output === STANDARD_STREAM ? undefined : output;
   const destinations = file === undefined ? more : [{ format, file }, ...more];
@@ -36,7 +37,7 @@ export async function runLint(
   const input = paths.length < args.length ? await readInput() : undefined;
   const report = await withProgress((onProgress) => lint({ ...optionsOf(flags, paths), input, onProgress }));
 
-  process.exitCode = exitCodeOf(report, failOn);
+  process.exitCode = exitCodeOf(report, failOn, failOnUnchecked);
   if (file === undefined) process.stdout.write(await formatReport(report, format, { colour: wantsColour(), failOn }));
   await writer?.writeReports(report, destinations, { failOn });
 }

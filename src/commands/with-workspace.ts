@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.js";
+import { trustIn } from "../fetch/trust.js";
 import { loadDeclarations, type Comparison } from "../git/comparison.js";
 import { startRendering } from "../render/context.js";
 import type { RunSettings } from "../run/options.js";
@@ -14,7 +15,7 @@ export async function withWorkspace<T>(
   const revisions = await comparison.open();
   await loadDeclarations(revisions);
   const config = await readConfig(revisions, settings);
-  const rendering = startRendering(settings.render);
+  const rendering = startRendering(settings.render, trustIn(revisions, await config.remoteHostsAtBase()));
   try {
     return await work(await openWorkspace(revisions, config, rendering, settings.selection), config);
   } finally {

@@ -1,7 +1,7 @@
 import type { Severity } from "../api/rule.js";
 import type { JsonObject } from "../base/json.js";
 import type { EntryFields } from "../suppress/entry.js";
-import type { TargetConfig } from "../targets/options.js";
+import type { TargetConfig, TargetLayout } from "../targets/options.js";
 
 // The shape that schemas/config.schema.json describes. A key with nothing under it is null.
 
@@ -14,6 +14,8 @@ export interface ConfigFile {
   exclude?: string[] | null;
   targets?: Record<string, Omit<TargetConfig, "name">> | null;
   sources?: { local?: string[] | null; foreign?: string[] | null } | null;
+  remote?: { hosts?: string[] | null } | null;
+  clusters?: Record<string, Omit<TargetLayout["clusters"][number], "name"> | null> | null;
   schemas?: string[] | null;
   policies?: string[] | null;
   baseline?: string;

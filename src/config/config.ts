@@ -17,6 +17,8 @@ import { defaultSettings, type Settings } from "./settings.js";
 
 export interface Config extends TargetLayout, CheckConfig, SuppressConfig {
   notices: readonly string[];
+  /** A change must not widen its own access, so these never come from head. */
+  remoteHostsAtBase(): Promise<readonly string[]>;
   /** The settings that switch checks off, probably by mistake. */
   skipped: readonly Skipped[];
 }
@@ -89,6 +91,7 @@ export async function loadConfig(revisions: Revisions, options: ConfigOptions): 
   return {
     ...settings,
     notices: [...unseenFileNotices(revisions, options), ...settings.notices],
+    remoteHostsAtBase: () => atBase().then((earlier) => (earlier instanceof RunError ? defaults : earlier).remoteHosts),
     entriesAtBase: () => atBase().then((earlier) => (earlier instanceof RunError ? defaults : earlier).entries),
   };
 }

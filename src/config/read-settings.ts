@@ -124,6 +124,8 @@ export async function readSettings(source: Source): Promise<Settings> {
       included?.(file) !== false &&
       excluded?.(file) !== true,
     targets,
+    clusters: Object.entries(value.clusters ?? {}).map(([cluster, fields]) => ({ ...fields, name: cluster })),
+    remoteHosts: value.remote?.hosts ?? [],
     sources: { local: value.sources?.local ?? [], foreign: value.sources?.foreign ?? [] },
     // Schemas describe head's objects, so an upgrade can bring both in one change.
     schemaFiles: lazy(() => readSchemaFiles(revisions.head, schemas)),

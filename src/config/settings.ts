@@ -5,7 +5,8 @@ import type { Config } from "./config.js";
 import { BASELINE_FILE, CONFIG_FILES } from "./own-files.js";
 
 /** The configuration as one revision has it. */
-export interface Settings extends Omit<Config, "entriesAtBase"> {
+export interface Settings extends Omit<Config, "entriesAtBase" | "remoteHostsAtBase"> {
+  remoteHosts: readonly string[];
   /** Equal where two revisions agree in everything but their acknowledge entries. */
   signature: string;
 }
@@ -19,6 +20,8 @@ export function defaultSettings(rules: readonly Rule[]): Settings {
     rules: rules.map((rule) => ({ rule, options: defaultOptions(rule) })),
     includes: (file) => file !== BASELINE_FILE && !CONFIG_FILES.includes(file),
     targets: [],
+    clusters: [],
+    remoteHosts: [],
     sources: { local: [], foreign: [] },
     schemaFiles: lazy(() => Promise.resolve([])),
     knownRules: rules,

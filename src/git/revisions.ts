@@ -6,7 +6,7 @@ import type { Repository } from "./repository.js";
 import { git, records } from "./run.js";
 import { Tree } from "./tree.js";
 
-function entriesOf(root: string, tree: string): Map<string, Entry> {
+export function entriesOf(root: string, tree: string): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   for (const record of records(git(root, "ls-tree", "-r", "-z", tree))) {
     const tab = record.indexOf("\t");

@@ -101,7 +101,16 @@ export class Tree {
     }
   }
 
-  /** The YAML and JSON files, and the kustomizations. */
+  /** This tree, less some files. */
+  without(isLeftOut: (path: string) => boolean): Tree {
+    const tree = new Tree(this.blobs);
+    for (const [path, id] of this.files) if (!isLeftOut(path)) tree.files.set(path, id);
+    for (const [path, real] of this.realPaths) tree.realPaths.set(path, real);
+    for (const [path, reason] of this.opaque) tree.markOpaque(path, this.opaqueIds.get(path) ?? "", reason);
+    return tree;
+  }
+
+  /** The YAML and JSON files, and the others that say what is built. */
   get declarations(): readonly string[] {
     return (this.declared ??= [...this.files.keys()].filter(isDeclarationPath));
   }

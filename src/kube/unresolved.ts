@@ -15,3 +15,6 @@ export function holdsUnresolved(value: Json | undefined): boolean {
   if (Array.isArray(value)) return value.some(holdsUnresolved);
   return Object.entries(value).some(([key, item]) => isUnresolved(key) || holdsUnresolved(item));
 }
+
+/** Stands for what differs on every render. An object with this in its name is a new one each time. */
+export const UNFORESEEABLE = "${random}";

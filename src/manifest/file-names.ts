@@ -10,8 +10,12 @@ export const isKustomizationFile = (path: string): boolean => KUSTOMIZATION_FILE
 
 export const isManifestPath = (path: string): boolean => /\.(?:ya?ml|json)$/i.test(path);
 
-/** A manifest, or a kustomization under the one name that has no extension. */
-export const isDeclarationPath = (path: string): boolean => isManifestPath(path) || isKustomizationFile(path);
+export const SOURCE_IGNORE = ".sourceignore";
+export const isJsonnetPath = (path: string): boolean => /\.(?:jsonnet|libsonnet)$/.test(path);
+const OTHER_DECLARATIONS = /(?:^|\/)(?:Chart\.lock|requirements\.lock|\.sourceignore)$|\.(?:jsonnet|libsonnet|gotmpl)$/;
+/** A manifest, or another file that says what is built. */
+export const isDeclarationPath = (path: string): boolean =>
+  isManifestPath(path) || isKustomizationFile(path) || OTHER_DECLARATIONS.test(path);
 
 const OPAQUE_EXTENSIONS = `md mdx rst adoc txt pdf png jpg jpeg gif svg ico drawio html css
   sh bash ps1 py go js mjs cjs ts rb rs java tf tfvars hcl rego nix mk toml json5 lock mod sum`.split(/\s+/);

@@ -6,7 +6,7 @@ import type { Lookup } from "../kube/lookup.js";
 import { keyOf, type KubeObject, type Ref } from "../kube/object.js";
 import type { Declaration } from "../render/manifest-index.js";
 import type { Unit } from "../render/unit.js";
-import type { Delta } from "../targets/diff.js";
+import { changesHands, type Delta } from "../targets/diff.js";
 
 /** What a change needs to know of its target. */
 export interface Surroundings {
@@ -14,6 +14,8 @@ export interface Surroundings {
   changeByKey(key: string): Change | undefined;
   /** The settings that a unit's applier has at head. Undefined where it no longer applies to this target. */
   applierAtHead(unit: Unit): Applier | undefined;
+  /** Whether a unit's applier is left with no object at head. */
+  isEmptied(unit: Unit): boolean;
   notePrediction(object: KubeObject): void;
 }
 
@@ -53,6 +55,26 @@ export class ObjectChange implements Change {
     return (this.settings = applierFor(this.object, current));
   }
 
+  get hasOwnNamespace(): boolean {
+    return !this.declaration.isNamespaceAssumed;
+  }
+
+  get isHeldBack(): boolean {
+    return (
+      this.type === "removed" &&
+      this.applier.refusesEmpty === true &&
+      this.surroundings.isEmptied(this.declaration.unit)
+    );
+  }
+
+  get former(): Change["former"] {
+    const { base, head } = this.delta;
+    if (!base || !head || this.type === "unchanged") return undefined;
+    const atHead = base.unit.outsideRelease ? base.unit.applier : this.surroundings.applierAtHead(base.unit);
+    const applier = applierFor(base.object, atHead ?? base.unit.applier);
+    return { applier, isGone: !atHead, isAnother: changesHands(base.unit, head.unit) };
+  }
+
   private get removedOwner(): Change | undefined {
     const { owner } = this.declaration.unit.applier;
     const change = this.type === "removed" && owner ? this.surroundings.changeByKey(keyOf(owner)) : undefined;
@@ -64,7 +86,7 @@ export class ObjectChange implements Change {
   }
 
   get deletes(): boolean {
-    if (this.type !== "removed" || this.applier.applies === "never") return false;
+    if (this.type !== "removed" || this.applier.applies === "never" || this.isHeldBack) return false;
     // An applier that manages itself is its own ancestor.
     const seen = new Set<Change>([this]);
     let [applier, declaration] = [this.applier, this.declaration];
@@ -75,7 +97,7 @@ export class ObjectChange implements Change {
     }
     // Gone with no removal in this target: a generator dropped it, or it lives in another cluster.
     const isGone = !this.surroundings.applierAtHead(declaration.unit);
-    return (isGone ? applier.deletesWithOwner : applier.prune) !== false;
+    return isGone ? applier.deletesWithOwner !== false && !applier.outlivesGenerator : applier.prune !== false;
   }
 
   get live(): Lookup {

@@ -1,11 +1,13 @@
 import type { Skipped } from "../api/report.js";
-import { unique } from "../base/collections.js";
+import { getOrAdd, unique } from "../base/collections.js";
 import { RunError } from "../base/errors.js";
 import type { Side } from "../base/side.js";
+import type { Revisions } from "../git/comparison.js";
 import { openConfiguredLive, openLive } from "../live/open.js";
 import type { LiveOptions } from "../live/options.js";
 import type { LiveSource } from "../live/source.js";
 import type { Target } from "../render/unit.js";
+import type { LiveAccess, TargetLayout } from "../targets/options.js";
 import type { Reached } from "../targets/reach.js";
 import type { Workspace } from "../targets/workspace.js";
 import { targetsOfLive } from "./match-live.js";
@@ -15,6 +17,8 @@ import { TargetState } from "./target-state.js";
 export class LiveStates {
   private readonly opened: LiveSource[];
   private readonly unmatched: string[] = [];
+  private readonly configured = new Map<string, Promise<LiveSource | undefined>>();
+  private workspace: Workspace | undefined;
 
   private constructor(
     private readonly options: LiveOptions,
@@ -27,8 +31,33 @@ export class LiveStates {
     return new LiveStates(options, await openLive(options));
   }
 
-  get defaultNamespace(): string | undefined {
-    return this.given?.defaultNamespace;
+  /** For rendering. Until `settleOn` has the targets, what the caller gave stands for any of them. */
+  accessFor(config: TargetLayout, revisions: Revisions, side: Side = "head"): LiveAccess {
+    const { given } = this;
+    const sourceOf = async (name: string): Promise<LiveSource | undefined> => {
+      if (!given) return this.ofConfigured(name, config, revisions, side);
+      const target = this.workspace?.targets.find((candidate) => candidate.name === name);
+      return !target || !this.workspace || targetsOfLive(given, [target], this.workspace).has(name) ? given : undefined;
+    };
+    return { defaultNamespace: given?.defaultNamespace, sourceOf };
+  }
+
+  settleOn(workspace: Workspace): void {
+    this.workspace = workspace;
+  }
+
+  private ofConfigured(
+    name: string,
+    { targets }: TargetLayout,
+    revisions: Revisions,
+    side: Side,
+  ): Promise<LiveSource | undefined> {
+    return getOrAdd(this.configured, name, async () => {
+      const configured = targets.find((target) => target.name === name);
+      const live = configured && (await openConfiguredLive(configured, this.options, revisions, side));
+      if (live) this.opened.push(live);
+      return live;
+    });
   }
 
   /** For the report. */
@@ -59,14 +88,7 @@ export class LiveStates {
     if (this.options.cluster && !config.targets.some(({ context }) => context)) {
       throw new RunError("--cluster reads the contexts that the configuration names, and it names none; use --context");
     }
-    return Promise.all(
-      targets.map(async ({ name }) => {
-        const configured = config.targets.find((target) => target.name === name);
-        const live = configured && (await openConfiguredLive(configured, this.options, revisions, side));
-        if (live) this.opened.push(live);
-        return live;
-      }),
-    );
+    return Promise.all(targets.map(({ name }) => this.ofConfigured(name, config, revisions, side)));
   }
 
   /** What was asked for and not read. */

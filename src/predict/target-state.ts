@@ -81,9 +81,22 @@ export class TargetState implements Surroundings {
   }
 
   applierAtHead({ applier, parent }: Unit): Applier | undefined {
-    return applier.owner
-      ? this.unitsOwnedBy(applier.owner, "head").find(({ id }) => id === parent?.id)?.applier
-      : applier;
+    if (!applier.owner && !parent) return applier;
+    const units = applier.owner ? this.unitsOwnedBy(applier.owner, "head") : this.head.units;
+    return units.find(({ id }) => id === parent?.id)?.applier;
+  }
+
+  applierOf(owner: KubeObject, side: Side): Applier | undefined {
+    return this.unitsOwnedBy(owner, side).find(({ type }) => type === "applier")?.applier;
+  }
+
+  isEmptied({ applier: { owner }, parent }: Unit): boolean {
+    const units = rendered(
+      owner ? this.unitsOwnedBy(owner, "head").filter((unit) => [unit.id, unit.parent?.id].includes(parent?.id)) : [],
+    );
+    return (
+      units.length > 0 && units.every((unit) => unit.output().objects.length + gapsOf(unit, unit.output()).length === 0)
+    );
   }
 
   declarationsOf(ref: Ref, side: Side): ReturnType<Context["declarationsOf"]> {
@@ -104,8 +117,10 @@ export class TargetState implements Surroundings {
     };
   }
 
-  private changedGapFor(kind: GroupKind, namespace: string | undefined): Gap | undefined {
-    return this.changedGaps.find((gap) => gapCovers(gap, kind, namespace));
+  private changedGapFor(kind: GroupKind, namespace: string | undefined, name?: string): Gap | undefined {
+    return this.changedGaps.find(
+      (gap) => gapCovers(gap, kind, namespace) && !gap.needs?.some((need) => need.kind === kind && need.name === name),
+    );
   }
 
   readonly live: View = {
@@ -141,7 +156,8 @@ export class TargetState implements Surroundings {
     get: (ref) => {
       const change = this.changeOf(ref);
       const lookup = change ? (change.after ? found(change.after) : ABSENT) : this.untouched(ref);
-      const gap = lookup.status === "absent" && this.changedGapFor(ref.kind, this.head.normalise(ref).namespace);
+      const gap =
+        lookup.status === "absent" && this.changedGapFor(ref.kind, this.head.normalise(ref).namespace, ref.name);
       return gap ? unknownFrom(gap, change !== undefined) : lookup;
     },
     list: listingOnce((kind, namespace) => {

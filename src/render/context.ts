@@ -1,45 +1,64 @@
 import { Cache } from "../base/cache.js";
-import { lazy, type Lazy } from "../base/pending.js";
+import { getOrAdd } from "../base/collections.js";
+import { digest } from "../base/digest.js";
 import { Sandbox } from "../base/sandbox.js";
-import type { FetchContext } from "../fetch/remote.js";
+import { Fetcher } from "../fetch/fetcher.js";
+import type { Trust } from "../fetch/options.js";
 import type { Tree } from "../git/tree.js";
 import { SecretMask } from "../kube/secrets/mask.js";
 import type { RenderOptions } from "./options.js";
 import { Sources } from "./sources.js";
 import type { Gap, Output } from "./unit.js";
 
-/** What rendering one side of the change needs. All but the tree is shared with the other side. */
-export interface RenderContext extends FetchContext {
-  tree: Tree;
-  sources: Sources;
+/** What a chart is told about its cluster. An API is `group/version` or `group/version/Kind`. */
+export interface Capabilities {
+  kubeVersion: string | undefined;
+  served: string[];
+  /** Those of the APIs asked about that the cluster is known to lack. */
+  absent: string[];
 }
 
-export type Rendering = Omit<RenderContext, "tree">;
+/** What rendering one side of the change needs. All but the tree is shared with the other side. */
+export interface RenderContext {
+  tree: Tree;
+  sources: Sources;
+  sandbox: Sandbox;
+  cache: Cache;
+  fetcher: Fetcher;
+  /** `apis` are those that a chart names. It gives none where it never asks. */
+  capabilitiesOf(target: string | undefined, apis: readonly string[] | undefined): Promise<Capabilities>;
+}
+
+export type Rendering = Omit<RenderContext, "tree" | "capabilitiesOf">;
 
 const DEFAULT_RENDER_TIMEOUT = 120;
 
 /** The caller closes the sandbox. */
-export function startRendering(options: RenderOptions): Rendering {
+export function startRendering(options: RenderOptions, trust: Trust): Rendering {
   return {
     sources: new Sources(options.shortcuts !== false, new SecretMask()),
     sandbox: new Sandbox(options.renderTimeout ?? DEFAULT_RENDER_TIMEOUT, options.cwd, options.onProgress),
     cache: new Cache(options.cache !== false),
-    allowRemote: options.allowRemote === true,
+    fetcher: new Fetcher(options, trust),
   };
 }
 
+const contexts = new WeakMap<Tree, RenderContext>();
+
+/** The same run on another tree. Each tree has one, so what is read from it is remembered. */
+export const contextOn = (context: RenderContext, tree: Tree): RenderContext =>
+  getOrAdd(contexts, tree, () => ({ ...context, tree }));
+
 /** A failure may be the machine's or the network's, so only complete builds are kept. */
-export function cachedBuild(
+export async function cachedBuild(
   { cache, sources }: RenderContext,
-  key: () => string,
+  key: unknown,
   build: () => Promise<Output>,
-): Lazy<Output> {
+): Promise<Output> {
   const isComplete = ({ failure, gaps = [] }: Output): boolean => !failure && !gaps.some((gap) => gap.passing);
-  return lazy(async () => {
-    const output = await cache.once(key(), build, isComplete);
-    sources.secrets.note(output.secrets);
-    return output;
-  }, false);
+  const output = await cache.once(digest(key), build, isComplete);
+  sources.secrets.note(output.secrets);
+  return output;
 }
 
 /** A gap for each of these files whose content is not to be had. They must be loaded. */

@@ -11,6 +11,8 @@ export interface Declaration {
   key: string;
   unit: Unit;
   origin: Origin | undefined;
+  /** Neither the object nor its applier names the namespace that it was given. */
+  isNamespaceAssumed: boolean;
 }
 
 /** Decides the namespace that an object ends up in. */
@@ -98,7 +100,9 @@ export class ManifestIndex implements View {
         const namespace = this.namespaceOf(kindOf(written), written.metadata.namespace, unit);
         const object = inNamespace(written, namespace);
         const ref = refOf(object);
-        const declaration = { object, ref, key: refKey(ref), unit, origin };
+        const isNamespaceAssumed =
+          namespace !== undefined && !written.metadata.namespace && unit.namespace === undefined;
+        const declaration = { object, ref, key: refKey(ref), unit, origin, isNamespaceAssumed };
         append(byKey, declaration.key, declaration);
         this.declarationOf.set(object, declaration);
       }

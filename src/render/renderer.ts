@@ -13,7 +13,10 @@ export interface Build {
   library?: string | undefined;
   /** By name, the files that each turn it into a target of its own, as a chart's value files do. */
   variants?(): Map<string, string>;
-  units(placement: Placement, target: { namespace: string; variantFile: string | undefined }): Unit[];
+  units(
+    placement: Placement,
+    target: { namespace: string; variant?: string | undefined; variantFile: string | undefined },
+  ): Unit[];
 }
 
 /** What a renderer finds among the files of one revision, before anything is rendered. */

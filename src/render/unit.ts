@@ -1,8 +1,9 @@
+import type { Severity, View } from "../api/rule.js";
 import { oncePer } from "../base/collections.js";
 import type { Path } from "../base/json.js";
 import type { Side } from "../base/side.js";
 import type { Applier } from "../kube/apply/applier.js";
-import type { GroupKind, KubeObject } from "../kube/object.js";
+import type { GroupKind, KubeObject, Ref } from "../kube/object.js";
 import type { Header } from "../manifest/scan.js";
 
 /** Why a file or a build gave no objects, or not all of them. */
@@ -15,6 +16,9 @@ export interface Failure {
   at?: Path;
   /** A chart may fail by design until someone gives it values. */
   mayNeedValues?: boolean;
+  /** Words to look for on the edited line, where it has no line of its own. */
+  near?: readonly string[];
+  remedy?: string;
 }
 
 /** A part that was left out, so that whatever it would give is unknown. */
@@ -29,6 +33,38 @@ export interface Gap {
   kinds?: readonly GroupKind[];
   /** Another run may do better, as after a network fault. */
   passing?: boolean;
+  /** How to see it. */
+  remedy?: string;
+  /** It may also alter the objects that are there, so no error about them is certain. */
+  isDoubt?: boolean;
+  /** The objects that it is made from, and so cannot give. */
+  needs?: readonly Pick<Ref, "kind" | "name">[];
+  /** Nothing but what is in its key can alter it. */
+  isExact?: boolean;
+  /** The remote base that it is, whatever the revision. */
+  base?: string;
+  /** Another unit of the same build reports it. */
+  isEcho?: boolean;
+  /** The files that decide it, where the unit's own say too little. */
+  causes?: readonly string[];
+}
+
+/** Something wrong with a sync or a build, which no one object shows. It is reported where base lacks its key. */
+export interface Fault {
+  rule: "prune-cascade" | "sync-stops" | "undefined-variable" | "unread-value";
+  severity: Severity;
+  message: string;
+  remedy: string;
+  key: string;
+  /** Where it is written. An edit to this file is blamed before any other. */
+  file: string;
+  /** Words to look for on the edited line. */
+  near: readonly string[];
+  object?: KubeObject | undefined;
+  /** It counts only where an edited line has one of those words. */
+  needsEdit?: boolean;
+  /** Corrects it by what runs in the cluster, such as a controller's version. */
+  refine?(cluster: View): Partial<Fault>;
 }
 
 /** Where a rendered object is written, as its renderer tells. */
@@ -43,6 +79,8 @@ export interface Rendered {
   object: KubeObject;
   /** Missing for an object that is generated, or comes from outside the repository. */
   origin?: Origin | undefined;
+  /** From a chart's crds/ folder. */
+  outsideRelease?: boolean | undefined;
 }
 
 export interface Output {
@@ -56,6 +94,9 @@ export interface Output {
   remarks?: readonly { reason: string; file: string }[];
   /** The values that went into its Secrets. Set, if only to an empty list, for any build that could make one. */
   secrets?: readonly string[] | undefined;
+  faults?: readonly Fault[];
+  /** Finds the faults that only a comparison with base shows, at the cost of further builds. */
+  review?: ((before: Output | undefined) => Promise<Fault[]>) | undefined;
 }
 
 /** What the program behind a build does. Other rooms ask this, and never which program it is. */
@@ -103,6 +144,8 @@ export interface Unit {
   readonly overrides?: boolean;
   /** From a chart's crds/ folder, which is no part of the release. */
   readonly outsideRelease?: boolean | undefined;
+  /** Its content is fetched. A chart is not searched for sources and settings; a tree is, and for appliers too. */
+  readonly fetched?: "chart" | "tree" | undefined;
   /** False only where it is certain not to declare this object. */
   mayName?(kind: GroupKind, name: string): boolean;
   /** False only where none of the text that it renders from matches. */
@@ -112,7 +155,10 @@ export interface Unit {
 }
 
 /** How a unit is applied. `id` sets it apart from the same file or folder under another applier. */
-export type Placement = Pick<Unit, "id" | "applier" | "namespace" | "parent" | "outsideRelease">;
+export type Placement = Pick<Unit, "id" | "applier" | "namespace" | "parent" | "outsideRelease"> & {
+  /** The target whose cluster it is rendered for. */
+  target?: string | undefined;
+};
 
 export function mayHoldAny(unit: Unit, kinds: ReadonlySet<GroupKind>): boolean {
   if (unit.headers) return unit.headers.some(({ kind }) => kinds.has(kind));

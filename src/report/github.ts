@@ -1,7 +1,7 @@
 import { STANDARD_INPUT, type Finding, type Location, type Report } from "../api/report.js";
 import type { Severity } from "../api/rule.js";
 import { shortened, visible } from "./plain.js";
-import { newlySuppressed, paragraphOf, skippedTexts, summaryOf, suppressionText } from "./wording.js";
+import { newlySuppressed, paragraphOf, skippedTexts, summaryOf, suppressionText, unseenIn } from "./wording.js";
 
 const LEVELS: Record<Severity, string> = { error: "error", warning: "warning", info: "notice" };
 const MAX_MESSAGE = 4096;
@@ -31,6 +31,9 @@ export function toGithub(report: Report): string {
       .filter((finding) => finding.severity === severity)
       .map((finding) => annotate(LEVELS[severity], finding, finding.rule));
   const lines = [
+    ...unseenIn(report).map(({ text, remedy, files: [file] }) =>
+      command("warning", { file, title: "not seen" }, `${visible(text)}\nfix: ${visible(remedy)}`),
+    ),
     ...ofSeverity("error"),
     ...newlySuppressed(report).map((finding) => {
       const preface = `Suppressed by ${visible(suppressionText(finding))}\n`;

@@ -1,5 +1,7 @@
+import { uncheckedIn } from "../api/fail-on.js";
 import type { Report } from "../api/report.js";
 import type { Severity } from "../api/rule.js";
+import { digest } from "../base/digest.js";
 import { uniqueFingerprints } from "./fingerprints.js";
 import { asMarkdownText } from "./markdown-text.js";
 import { safeJson, visible } from "./plain.js";
@@ -10,8 +12,18 @@ const LEVELS: Record<Severity, string> = { error: "critical", warning: "minor", 
 /** GitLab's Code Quality report. */
 export function toGitlab(report: Report): string {
   const fingerprintOf = uniqueFingerprints();
-  return safeJson(
-    withNewSuppressions(report).map((finding) => ({
+  const unseen = uncheckedIn(report).map(({ file, reason = "", remedy = "" }) => ({
+    type: "issue",
+    check_name: "coverage",
+    description: visible(`${file} was not seen whole: ${reason}; ${remedy}`),
+    categories: ["Bug Risk"],
+    severity: "info",
+    fingerprint: digest(["coverage", file]),
+    location: { path: file, lines: { begin: 1 } },
+  }));
+  return safeJson([
+    ...unseen,
+    ...withNewSuppressions(report).map((finding) => ({
       type: "issue",
       check_name: finding.rule,
       description: visible(finding.object ? `${nameOf(finding.object)}: ${finding.message}` : finding.message),
@@ -21,5 +33,5 @@ export function toGitlab(report: Report): string {
       fingerprint: fingerprintOf(finding),
       location: { path: finding.location.file, lines: { begin: finding.location.line } },
     })),
-  );
+  ]);
 }

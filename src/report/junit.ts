@@ -2,7 +2,7 @@ import type { FailOn } from "../api/fail-on.js";
 import type { Finding, Report } from "../api/report.js";
 import { groupBy } from "../base/collections.js";
 import { visible } from "./plain.js";
-import { nameOf, paragraphOf, placeOf, skippedTexts, summaryOf, suppressionText } from "./wording.js";
+import { nameOf, paragraphOf, placeOf, skippedTexts, summaryOf, suppressionText, unseenIn } from "./wording.js";
 
 const TOOL = "lint-manifests";
 
@@ -41,6 +41,11 @@ function casesOf(report: Report, failOn: FailOn): Case[] {
   ];
   const heard = new Set(reported.map(({ suite }) => suite));
   const cases = [
+    ...unseenIn(report).map(({ text, remedy }): Case => ({
+      suite: "coverage",
+      name: text,
+      outcome: { tag: "skipped", message: `${text}; ${remedy}` },
+    })),
     ...reported,
     ...report.rules.flatMap(({ id }) => (heard.has(id) ? [] : { suite: id, name: "no findings" })),
     ...skippedTexts(report.skipped).map((reason): Case => ({

@@ -10,8 +10,8 @@ export const PLAN_HEADER = [
   "| --- | --: | --: | --: | --: | --: |",
 ].join("\n");
 
-export function doesSomething({ created, changed, deleted, abandoned, replacements }: TargetPlan): boolean {
-  return [created, changed, deleted, abandoned, replacements].some((list) => list.length > 0);
+export function doesSomething({ created, changed, deleted, abandoned, replacements, isPartial }: TargetPlan): boolean {
+  return isPartial === true || [created, changed, deleted, abandoned, replacements].some((list) => list.length > 0);
 }
 
 /** `6`, or `6, and all of 1 workload` where some counts are unknown. */
@@ -22,20 +22,35 @@ function totalOf(amounts: (number | undefined)[], holder: string): string {
   return `${known > 0 ? `${known}, and ` : ""}those of ${count(uncounted, holder)}`;
 }
 
-export function planRow({ target, created, changed, deleted, abandoned, restarts, replacements }: TargetPlan): string {
+export function planRow({
+  target,
+  created,
+  changed,
+  deleted,
+  abandoned,
+  restarts,
+  replacements,
+  isPartial,
+}: TargetPlan): string {
   const left = abandoned.length > 0 ? ` (${abandoned.length} left running)` : "";
+  const amount = (known: string | number): string =>
+    isPartial ? (String(known) === "0" ? "unknown" : `at least ${known}`) : String(known);
   const cells = [
     asMarkdownText(target),
-    created.length,
-    changed.length,
-    `${deleted.length > 0 ? `**${deleted.length}**` : 0}${left}`,
-    totalOf(
-      restarts.map(({ pods }) => pods),
-      "workload",
+    amount(created.length),
+    amount(changed.length),
+    amount(deleted.length > 0 ? `**${deleted.length}**` : 0) + left,
+    amount(
+      totalOf(
+        restarts.map(({ pods }) => pods),
+        "workload",
+      ),
     ),
-    totalOf(
-      replacements.map(({ nodes }) => nodes),
-      "pool",
+    amount(
+      totalOf(
+        replacements.map(({ nodes }) => nodes),
+        "pool",
+      ),
     ),
   ];
   return `| ${cells.join(" | ")} |`;

@@ -14,6 +14,7 @@ import {
   skippedTexts,
   suppressionText,
   tallyOf,
+  unseenIn,
   valueText,
 } from "./wording.js";
 
@@ -77,12 +78,13 @@ function sectionsOf(report: Report, options: MarkdownOptions): Section[] {
   const earlier = report.suppressed.filter(({ suppression }) => !suppression.addedByChange);
   return [
     {
-      rank: 1,
-      share: 0.2,
-      noun: "target",
-      opening: `### Plan\n\n${PLAN_HEADER}\n`,
-      items: plans.map(planRow),
+      rank: 0,
+      share: 0.1,
+      noun: "cause",
+      opening: "### Not seen\n\n",
+      items: unseenIn(report).map(({ text, remedy }) => `- ${sentence(text)}\n  - **fix:** ${sentence(remedy)}`),
     },
+    { rank: 1, share: 0.2, noun: "target", opening: `### Plan\n\n${PLAN_HEADER}\n`, items: plans.map(planRow) },
     {
       rank: 5,
       noun: "list of objects",

@@ -4,7 +4,7 @@ import type { JsonObject } from "../base/json.js";
 import { packageVersion } from "../base/package-root.js";
 import { uniqueFingerprints } from "./fingerprints.js";
 import { safeJson, shortened, visible } from "./plain.js";
-import { nameOf, paragraphOf, skippedTexts, withNewSuppressions } from "./wording.js";
+import { nameOf, paragraphOf, skippedTexts, unseenIn, withNewSuppressions } from "./wording.js";
 
 const LEVELS: Record<Severity, string> = { error: "error", warning: "warning", info: "note" };
 // Code scanning rejects a file past either limit.
@@ -66,7 +66,13 @@ export function toSarif(report: Report): string {
     semanticVersion: packageVersion(),
     rules: ids.map((id) => descriptorOf(rules.get(id) ?? { id, summary: id })),
   };
-  const toolExecutionNotifications = remarks.map((text) => ({ level: "note", message: messageOf(visible(text)) }));
+  const toolExecutionNotifications = [
+    ...unseenIn(report).map(({ text, remedy }) => ({
+      level: "warning",
+      message: messageOf(visible(`${text}; ${remedy}`)),
+    })),
+    ...remarks.map((text) => ({ level: "note", message: messageOf(visible(text)) })),
+  ];
   return safeJson({
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",

@@ -1,5 +1,5 @@
 import picocolors from "picocolors";
-import { crashesIn } from "../api/fail-on.js";
+import { crashesIn, uncheckedIn } from "../api/fail-on.js";
 import type { Finding, Report } from "../api/report.js";
 import type { Severity } from "../api/rule.js";
 import { count } from "../base/prose.js";
@@ -14,6 +14,7 @@ import {
   skippedTexts,
   suppressionText,
   tallyOf,
+  unseenIn,
   valueText,
 } from "./wording.js";
 
@@ -86,8 +87,17 @@ function newSuppressionsBlock(report: Report, paint: Colours): string[] {
   ];
 }
 
-function remarksBlock({ skipped, notices }: Report, paint: Colours): string[] {
-  const reasons = skippedTexts(skipped);
+function unseenBlock(report: Report, paint: Colours): string[] {
+  return unseenIn(report).flatMap(({ text, remedy }) => [
+    paint.bold(`${paint.yellow("unchecked")}: ${visible(text)}`),
+    ...notes([{ label: "fix", lines: [visible(remedy)] }], "  ", paint),
+  ]);
+}
+
+function remarksBlock(report: Report, paint: Colours): string[] {
+  const { skipped, notices } = report;
+  const said = new Set(uncheckedIn(report).map(({ reason }) => reason));
+  const reasons = skippedTexts(skipped.filter(({ reason }) => !said.has(reason)));
   const unsaid = reasons.length - MAX_SKIPPED_LINES;
   if (unsaid > 1) reasons.splice(MAX_SKIPPED_LINES, unsaid, `${unsaid} more reasons, which --format json lists`);
   return [
@@ -101,9 +111,18 @@ export function toText(report: Report, { colour = false }: { colour?: boolean } 
   const withTargets = hasSeveralTargets(report);
   const [worst] = report.findings;
   const tally = paint.bold(
-    paint[worst ? TONES[worst.severity] : crashesIn(report).length > 0 ? "red" : "green"](tallyOf(report)),
+    paint[
+      worst
+        ? TONES[worst.severity]
+        : crashesIn(report).length > 0
+          ? "red"
+          : uncheckedIn(report).length > 0
+            ? "yellow"
+            : "green"
+    ](tallyOf(report)),
   );
   const blocks = [
+    unseenBlock(report, paint),
     ...report.findings.map((finding) => findingBlock(finding, withTargets, paint)),
     newSuppressionsBlock(report, paint),
     remarksBlock(report, paint),

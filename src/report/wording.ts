@@ -1,4 +1,4 @@
-import { crashesIn } from "../api/fail-on.js";
+import { crashesIn, uncheckedIn } from "../api/fail-on.js";
 import {
   STANDARD_INPUT,
   type Evidence,
@@ -9,7 +9,7 @@ import {
   type Skipped,
   type SuppressedFinding,
 } from "../api/report.js";
-import { groupBy, oncePer } from "../base/collections.js";
+import { groupBy, oncePer, unique } from "../base/collections.js";
 import type { Json } from "../base/json.js";
 import { count, listOf } from "../base/prose.js";
 import { qualifiedName } from "../kube/object.js";
@@ -84,17 +84,50 @@ export function newlySuppressed({ suppressed }: Report): SuppressedFinding[] {
   return suppressed.filter(({ suppression }) => suppression.addedByChange);
 }
 
-/** One sentence for each reason, with the files that share it. */
+const causeIn = (reason: string): string =>
+  reason.replace(/^what \S+ \S+ applies is unknown/, "what each applies is unknown");
+
+/** One sentence for each cause, with the files that share it. */
 export function skippedTexts(skipped: readonly Skipped[]): string[] {
-  return [...groupBy(skipped, ({ rule, reason }) => (rule ? `${rule}: ${reason}` : reason))].map(([text, same]) => {
-    const files = same.flatMap(({ file }) => file ?? []);
-    const total = same.reduce((sum, entry) => sum + (entry.count ?? 1), 0);
-    const extent = [...(total > Math.max(files.length, 1) ? [`${total} times`] : []), listOf(files, 3)].filter(Boolean);
-    return extent.length > 0 ? `${text} (${extent.join(", ")})` : text;
+  return [...groupBy(skipped, ({ rule, reason }) => (rule ? `${rule}: ${reason}` : causeIn(reason)))].map(
+    ([cause, same]) => {
+      const [{ rule, reason } = { reason: cause }] = same;
+      const text = rule === undefined && same.every((entry) => entry.reason === reason) ? reason : cause;
+      const files = unique(same.flatMap(({ file }) => file ?? []));
+      const total = same.reduce((sum, entry) => sum + (entry.count ?? 1), 0);
+      const extent = [...(total > Math.max(files.length, 1) ? [`${total} times`] : []), listOf(files, 3)].filter(
+        Boolean,
+      );
+      return extent.length > 0 ? `${text} (${extent.join(", ")})` : text;
+    },
+  );
+}
+
+export interface Unseen {
+  /** `apps/db.yaml was not seen: …`. */
+  text: string;
+  remedy: string;
+  files: string[];
+}
+
+/** What was not seen whole. Files that differ only in the object that they name share an entry. */
+export function unseenIn(report: Report): Unseen[] {
+  // A build that fails is a finding already.
+  const failures = report.findings.flatMap(({ rule, message }) =>
+    rule === "unreadable-manifest" ? message.slice(message.indexOf(": ")) : [],
+  );
+  const rows = uncheckedIn(report).filter(({ reason = "" }) => !failures.some((failure) => reason.endsWith(failure)));
+  const groups = groupBy(rows, ({ status, reason = "", remedy }) => JSON.stringify([status, causeIn(reason), remedy]));
+  return [...groups.values()].flatMap((same) => {
+    const [{ status, reason = "", remedy = "" } = {}] = same;
+    const files = same.map(({ file }) => file);
+    const verb = `${files.length > 1 ? "were" : "was"} ${status === "partly" ? "seen only in part" : "not seen"}`;
+    const isAlike = same.every((row) => row.reason === reason);
+    return { text: `${listOf(files, 5)} ${verb}: ${isAlike ? reason : causeIn(reason)}`, remedy, files };
   });
 }
 
-/** `1 error and 2 warnings`. */
+/** `1 error and 2 warnings`, after what was not seen. */
 export function tallyOf(report: Report): string {
   const { errors, warnings, infos } = report.summary;
   const amounts = Object.entries({
@@ -103,7 +136,11 @@ export function tallyOf(report: Report): string {
     info: infos,
     "crashed check": crashesIn(report).length,
   });
-  return listOf(amounts.flatMap(([word, amount]) => (amount > 0 ? count(amount, word) : []))) || "No findings";
+  const found = listOf(amounts.flatMap(([word, amount]) => (amount > 0 ? count(amount, word) : [])));
+  const unchecked = uncheckedIn(report).length;
+  return unchecked > 0
+    ? `${count(unchecked, "changed file")} not seen whole; ${found || "nothing found"}`
+    : found || "No findings";
 }
 
 /** What follows the tally: `in 1 changed object, 2 suppressed (base main, live context prod)`. */

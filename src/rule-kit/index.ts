@@ -36,8 +36,10 @@ export {
   type Path,
   type PathLike,
 } from "../base/json.js";
+export { nearest } from "../base/nearest.js";
 export { demandAll, lazy, settle, type Lazy } from "../base/pending.js";
 export { count, listOf } from "../base/prose.js";
+export { fitsWildcards } from "../base/wildcards.js";
 export { withValue } from "../base/with-value.js";
 export type { Applier, ApplyMode, Behaviour } from "../kube/apply/applier.js";
 export { applyChange } from "../kube/apply/apply.js";
@@ -192,5 +194,5 @@ export { installed, versionFact } from "./installed.js";
 export { controlledBy, machinesOf } from "./machines.js";
 export { indexMembers, newOperands, type Member, type MemberIndex } from "./members.js";
 export { builtInSchemas, crdRules, patterns, schemaOf } from "./schemas.js";
-export { sizeBehind } from "../kube/secrets/redact.js";
+export { sizeBehind, isSopsEncrypted } from "../kube/secrets/redact.js";
 export { holdsSecrets } from "../kube/secrets/recognise.js";

@@ -3,7 +3,7 @@ import { getOrAdd } from "../base/collections.js";
 import { lazy } from "../base/pending.js";
 import { isBuiltIn } from "../kube/groups.js";
 import { defining } from "../kube/lookup.js";
-import { CRD, kindOf } from "../kube/object.js";
+import { CRD, groupOf, kindOf, versionOf } from "../kube/object.js";
 import { schemaInCrd, schemaInFiles, schemaInOpenApi, type TypeName } from "../kube/schema/documents.js";
 import type { KindSchema } from "../kube/schema/schema.js";
 
@@ -25,10 +25,17 @@ function fromCluster(context: Context, type: TypeName): KindSchema | undefined {
   return crd && schemaInCrd(crd, type);
 }
 
+function published(context: Context, type: TypeName): KindSchema | undefined {
+  const found = context.publishedSchema(type);
+  const file = `${groupOf(type.apiVersion)}/${type.kind.toLowerCase()}_${versionOf(type.apiVersion)}.json`;
+  const schema = found && schemaInFiles([{ file, document: found.document }], type);
+  return schema && { ...schema, origin: found.origin, isAdvisory: found.isAdvisory };
+}
+
 // By apiVersion, then kind, since a joined key would be built and hashed anew for every object.
 const newSchemaIndex = (): Map<string, Map<string, KindSchema | undefined>> => new Map();
 
-/** A kind's schema: from its CRD in Git, else the cluster, the configured folders or the built-in set. */
+/** A kind's schema: from its CRD in Git, else the cluster, the configured folders, the built-in set or a published one. */
 export function schemaOf(context: Context, type: TypeName, side: "base" | "head" = "head"): KindSchema | undefined {
   const known = context.memo(side === "head" ? "schemas at head" : "schemas at base", newSchemaIndex);
   return getOrAdd(
@@ -38,6 +45,6 @@ export function schemaOf(context: Context, type: TypeName, side: "base" | "head"
       fromGit(context, type, side) ??
       fromCluster(context, type) ??
       schemaInFiles(context.schemaFiles(), type) ??
-      (isBuiltIn(type) ? context.use(builtInSchemas).builtInSchema(type) : undefined),
+      (isBuiltIn(type) ? context.use(builtInSchemas).builtInSchema(type) : published(context, type)),
   );
 }

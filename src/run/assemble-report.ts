@@ -1,3 +1,4 @@
+import { uncheckedIn } from "../api/fail-on.js";
 import type { Report, Skipped } from "../api/report.js";
 import type { Severity } from "../api/rule.js";
 
@@ -23,7 +24,16 @@ type Parts = Partial<Omit<Report, "version" | "summary">> & Pick<Report, "compar
 type Counts = Pick<Report["summary"], "objectsChanged" | "objectsChecked">;
 
 export function assembleReport(parts: Parts, counts: Counts): Report {
-  const { findings = [], suppressed = [], skipped = [], notices = [], plan = [], rules = [], compared } = parts;
+  const {
+    coverage = [],
+    findings = [],
+    suppressed = [],
+    skipped = [],
+    notices = [],
+    plan = [],
+    rules = [],
+    compared,
+  } = parts;
   const total = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   const summary = {
     errors: total("error"),
@@ -31,7 +41,8 @@ export function assembleReport(parts: Parts, counts: Counts): Report {
     infos: total("info"),
     suppressed: suppressed.length,
     skipped: skipped.reduce((sum, { count = 1 }) => sum + count, 0),
+    unchecked: uncheckedIn({ coverage }).length,
     ...counts,
   };
-  return { version: 1, findings, suppressed, skipped, notices, plan, compared, rules, summary };
+  return { version: 1, coverage, findings, suppressed, skipped, notices, plan, compared, rules, summary };
 }

@@ -66,6 +66,7 @@ export function withSecretsHidden(report: Report, { sources, revisions }: Worksp
     findings: findings.map((finding) => hiddenIn(finding, mask)),
     suppressed: suppressed.map((finding) => hiddenIn(finding, mask)),
     skipped: skipped.map((entry) => ({ ...entry, reason: mask.hide(entry.reason) })),
+    coverage: report.coverage.map((row) => (row.reason ? { ...row, reason: mask.hide(row.reason) } : row)),
     notices: notices.map(mask.hide),
     plan: plan.map((one) => hiddenInPlan(one, mask)),
   };

@@ -21,19 +21,15 @@ export async function lint(options: LintOptions = {}): Promise<Report> {
   const [, steps] = await Promise.all([loadDeclarations(revisions), import("./steps.js")]);
   const config = await steps.readConfig(revisions, settings);
   const live = await steps.LiveStates.open(settings.live);
-  const rendering = steps.startRendering(settings.render);
+  const rendering = steps.startRendering(settings.render, steps.trustIn(revisions, await config.remoteHostsAtBase()));
   try {
-    const workspace = await steps.openWorkspace(
-      revisions,
-      config,
-      rendering,
-      settings.selection,
-      live.defaultNamespace,
-    );
+    const access = live.accessFor(config, revisions, settings.config.configFrom);
+    const workspace = await steps.openWorkspace(revisions, config, rendering, settings.selection, access);
+    live.settleOn(workspace);
     const reached = await steps.reach(workspace, input);
     const states = await live.predict(reached, workspace, settings.config.configFrom);
     options.onProgress?.("checking");
-    const checked = await steps.check(states, workspace, config, input);
+    const checked = await steps.check(states, workspace, config, settings);
     const sorted = await steps.suppressIn(checked, revisions, config, settings);
     return steps.withSecretsHidden(steps.reportOn(checked, sorted, comparison, config, live), workspace);
   } catch (error) {

@@ -37,6 +37,7 @@ export function reportOn(
 ): Report {
   return assembleReport(
     {
+      coverage: checked.coverage,
       findings: mergeAcrossTargets(sorted.findings),
       suppressed: mergeAcrossTargets(sorted.suppressed),
       skipped: foldSkipped([...config.skipped, ...checked.skipped, ...live.skipped()]),

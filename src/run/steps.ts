@@ -1,5 +1,6 @@
 // The steps of `lint()` that a change with no manifest never needs, and that are therefore loaded on demand.
 export { check } from "../check/check.js";
+export { trustIn } from "../fetch/trust.js";
 export { LiveStates } from "../predict/live-states.js";
 export { startRendering } from "../render/context.js";
 export { reach } from "../targets/reach.js";

@@ -2,6 +2,7 @@ import { append } from "../base/collections.js";
 import { equal } from "../base/json.js";
 import { demandAll } from "../base/pending.js";
 import type { Side } from "../base/side.js";
+import { UNFORESEEABLE } from "../kube/unresolved.js";
 import { gapCovers, gapsOf, rendered, type Declaration, type ManifestIndex } from "../render/manifest-index.js";
 import type { Gap, Unit } from "../render/unit.js";
 
@@ -21,6 +22,13 @@ function declaredBy(declared: ManifestIndex, units: Unit[]): Map<string, Declara
   const all = new Map<string, Declaration[]>();
   for (const unit of units) for (const [key, same] of declared.of(unit)) for (const one of same) append(all, key, one);
   return all;
+}
+
+/** Whether an object passes from one known applier or chart to another, or from a chart's crds/ folder into its release. */
+export function changesHands(from: Unit, to: Unit): boolean {
+  if (!from.parent || !to.parent) return false;
+  if (from.applier.chart !== to.applier.chart && from.applier.chart && to.applier.chart) return true;
+  return from.parent.id !== to.parent.id || (from.outsideRelease === true && !to.outsideRelease);
 }
 
 /** What differs between the sides, given the units that differ. Throws Pending. */
@@ -47,8 +55,11 @@ export function diff(
     const leavesRelease =
       base?.unit.builder?.isRelease && head?.unit.outsideRelease && head.unit.parent?.id === base.unit.parent?.id;
     const gainsApplier = is.length > was.length && !head?.unit.overrides;
+    const differs = !equal(base?.object, head?.object);
     if (leavesRelease) deltas.set(key, { base, head: undefined });
-    else if (gainsApplier || !equal(base?.object, head?.object)) deltas.set(key, { base, head });
+    else if (differs && head?.ref.name.includes(UNFORESEEABLE)) deltas.set(key, { base: undefined, head });
+    else if (gainsApplier || differs || (base && head && changesHands(base.unit, head.unit)))
+      deltas.set(key, { base, head });
   });
   return { deltas, changedGaps };
 }

@@ -1,15 +1,17 @@
 import { OwnRepository } from "../appliers/own-repository.js";
 import { compareText, getOrAdd } from "../base/collections.js";
 import { ancestorsOf } from "../base/paths.js";
-import { settle } from "../base/pending.js";
+import { lazy, settle, type Lazy } from "../base/pending.js";
 import { SIDES, type Side } from "../base/side.js";
 import type { Revisions } from "../git/comparison.js";
-import type { RenderContext, Rendering } from "../render/context.js";
+import type { LiveSource } from "../live/source.js";
+import type { RenderContext } from "../render/context.js";
 import { rendered, type Namespacing } from "../render/manifest-index.js";
 import { lineageOf, type Target, type Unit } from "../render/unit.js";
+import { withDoubts } from "./doubts.js";
 import { findEntries, type Entry } from "./entries.js";
 import { Expansion, foldersNamedBy } from "./expand.js";
-import type { TargetLayout } from "./options.js";
+import type { LiveAccess, TargetLayout } from "./options.js";
 import { withRenamesJoined } from "./overlap.js";
 
 export interface Discovery {
@@ -17,7 +19,11 @@ export interface Discovery {
   targets: Target[];
   /** Files at head that look like manifests or builds, but that nothing applies. */
   idle: { file: string; inputs: readonly string[]; reason: string }[];
+  /** Whether an applier reads a file at head, or passes it over on purpose. */
+  isClaimed(file: string): boolean;
 }
+
+export const UNLISTED = "no kustomization lists it";
 
 /** False for workflows, lock files and other YAML or JSON, which make no target on their own. */
 function declaresAnything(unit: Unit): boolean {
@@ -48,15 +54,31 @@ function carryOver(targets: Target[], opened: Record<Side, Set<Unit>>): void {
 export async function discoverTargets(
   revisions: Revisions,
   config: TargetLayout,
-  shared: Rendering,
+  shared: Omit<RenderContext, "tree">,
   namespacing: (target: string) => Namespacing,
+  live: LiveAccess | undefined,
 ): Promise<Discovery> {
   const sides = { base: { ...shared, tree: revisions.base }, head: { ...shared, tree: revisions.head } };
-  const entries = findEntries(sides, config, (target) => namespacing(target).fallback);
+  const entries = await settle(() => findEntries(sides, config, (target) => namespacing(target).fallback));
   const own = new OwnRepository(() => revisions.remoteUrls(), config.sources, [revisions.base, revisions.head]);
-  const expand = (side: Side): Promise<Expansion> =>
-    new Expansion(entries[side], { render: sides[side], own, builders: entries.builders, namespacing }).run();
-  const [base, head] = await Promise.all([expand("base"), expand("head")]);
+  const liveSources = new Map<string, Lazy<LiveSource | undefined>>();
+  const surroundings = {
+    ...{ own, namespacing, builders: entries.builders, changed: revisions.changed },
+    clustersIn: (target: string) =>
+      config.clusters.filter(({ registeredIn }) => registeredIn?.includes(target) ?? true),
+    liveOf: (target: string) =>
+      getOrAdd(liveSources, target, () => lazy(async () => live?.sourceOf(target), false)).get(),
+  };
+  const atBase = new Expansion(entries.base, {
+    ...surroundings,
+    render: sides.base,
+    existsAtBase: () => Promise.resolve(true),
+  }).run();
+  const existsAtBase = async (id: string): Promise<boolean> => (await atBase).hasApplier(id);
+  const [base, head] = await Promise.all([
+    atBase,
+    new Expansion(entries.head, { ...surroundings, render: sides.head, existsAtBase }).run(),
+  ]);
   const expansions = { base, head };
   // An entry that held appliers may hold none at head because it broke.
   const openedAtBase = new Set([...base.opened].map(({ id }) => id));
@@ -88,14 +110,15 @@ export async function discoverTargets(
     Object.assign(targetNamed(name), { paths: [...paths], isCluster: true });
   for (const side of SIDES) {
     const expansion = expansions[side];
-    const add = (target: Target, unit: Unit): number => target[side].push(unit, ...expansion.standInsFor(unit));
+    const add = (target: Target, unit: Unit): number =>
+      target[side].push(unit, ...expansion.standInsFor(unit, target.name));
     for (const entry of entries[side]) {
       const isApplied = standsAlone(entry, side);
       if (!isApplied && !expansion.opened.has(entry.unit)) continue;
       const target = targetNamed(entry.home.name);
       if (!target.paths.includes(entry.home.path)) target.paths.push(entry.home.path);
       target.isCluster ||= entry.home.isCluster;
-      if (isApplied) add(target, entry.unit);
+      if (isApplied) add(target, withDoubts(entry, expansion.unfollowed));
     }
     for (const [name, units] of expansion.units) for (const unit of units) add(targetNamed(name), unit);
     for (const name of expansion.destinations) targetNamed(name).isCluster = true;
@@ -111,6 +134,7 @@ export async function discoverTargets(
   });
   return {
     sides,
+    isClaimed: (file) => head.claims.has(file),
     targets: withRenamesJoined(
       found.filter(
         (target) => isConfigured.has(target.name) || SIDES.some((side) => target[side].some(declaresAnything)),
@@ -118,9 +142,7 @@ export async function discoverTargets(
       sides,
     ).sort((a, b) => compareText(a.name, b.name)),
     idle: [
-      ...entries.unlisted
-        .filter(({ root }) => !head.claims.has(root))
-        .map((unit) => idle(unit, "no kustomization lists it")),
+      ...entries.unlisted.filter(({ root }) => !head.claims.has(root)).map((unit) => idle(unit, UNLISTED)),
       ...entries.head
         .filter((entry) => isDormant(entry) && !head.claims.has(entry.file))
         .map(({ unit }) => idle(unit, "no kustomization lists its applier")),

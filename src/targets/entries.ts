@@ -39,7 +39,7 @@ function entriesOfBuild(
       .ofBuild(variantFile ?? file, folder, variant)
       .flatMap((home) =>
         build
-          .units(placement, { namespace: namespaceOf(home.name), variantFile })
+          .units({ ...placement, target: home.name }, { namespace: namespaceOf(home.name), variant, variantFile })
           .map((unit) => ({ unit, home, file })),
       ),
   );

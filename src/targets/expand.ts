@@ -1,15 +1,20 @@
 import type { ApplierKind, RepositoryView } from "../appliers/applier-kind.js";
 import { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 import type { OwnRepository } from "../appliers/own-repository.js";
-import { WAIT, type Applied } from "../appliers/sync.js";
+import { WAIT, type Applied, type RegisteredCluster, type SyncContext } from "../appliers/sync.js";
 import { append, getOrAdd, groupBy } from "../base/collections.js";
 import { ancestorsOf, fromRoot } from "../base/paths.js";
 import { settle } from "../base/pending.js";
+import { fitsWildcards } from "../base/wildcards.js";
 import { keyOf, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
+import { isUnresolved, PLACEHOLDERS } from "../kube/unresolved.js";
+import type { LiveSource } from "../live/source.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { RenderContext } from "../render/context.js";
 import { ManifestIndex, rendered, type Namespacing } from "../render/manifest-index.js";
 import { mayHoldAny, type Unit } from "../render/unit.js";
+import { deferredAppliers } from "./deferred.js";
+import type { Unfollowed } from "./doubts.js";
 import type { Entry } from "./entries.js";
 
 const KINDS = new Set(APPLIER_KINDS.map(({ kind }) => kind));
@@ -18,6 +23,12 @@ const KINDS_WITH_PATHS = new Set(APPLIER_KINDS.flatMap((applier) => (applier.pat
 export interface ExpansionContext extends RepositoryView {
   own: OwnRepository;
   namespacing(target: string): Namespacing;
+  /** The files that differ between the revisions. */
+  changed: ReadonlySet<string>;
+  clustersIn(target: string): readonly RegisteredCluster[];
+  /** Throws Pending. */
+  liveOf(target: string): LiveSource | undefined;
+  existsAtBase: SyncContext["existsAtBase"];
 }
 
 interface Placed {
@@ -56,6 +67,9 @@ export class Expansion {
   readonly destinations = new Set<string>();
   /** The appliers, and the units that were rendered to look for them. */
   readonly opened = new Set<Unit>();
+  readonly unfollowed: Unfollowed[] = [];
+  private readonly appliers = new Set<string>();
+  private readonly finalIndexes = new Map<string, { cluster: ManifestIndex; touched: Unit[] }>();
   private readonly followed = new Set<string>();
   private readonly entriesByTarget: Map<string, Entry[]>;
 
@@ -73,11 +87,17 @@ export class Expansion {
     const pointers = new Map<string, Entry[]>();
     for (const entry of pending)
       for (const folder of foldersNamedBy(entry.unit, render)) append(pointers, folder, entry);
+    const vague = [...pointers].flatMap(([folder, from]) =>
+      isUnresolved(folder) ? [[folder.replace(PLACEHOLDERS, "*"), from] as const] : [],
+    );
     while (pending.length > 0) {
       const waiting = new Set(pending);
       const isPointedAt = (entry: Entry): boolean =>
         [...ancestorsOf(entry.file)].some((folder) =>
-          pointers.get(folder)?.some((other) => other.unit !== entry.unit && waiting.has(other)),
+          [
+            ...(pointers.get(folder) ?? []),
+            ...vague.filter(([pattern]) => fitsWildcards(pattern, folder)).flatMap(([, from]) => from),
+          ].some((other) => other.unit !== entry.unit && waiting.has(other)),
         );
       const free = pending.filter((entry) => !isPointedAt(entry));
       const ready = new Set(free.length > 0 ? free : pending.slice(0, 1));
@@ -90,7 +110,8 @@ export class Expansion {
   /** Whether a unit must be rendered now, because the objects that it applies through others are part of the target. */
   private holdsAppliers(unit: Unit): boolean {
     if (unit.type === "applier" || !mayHoldAny(unit, KINDS)) return false;
-    if (unit.type === "file") return true;
+    if (unit.type === "file" || unit.fetched === "tree") return true;
+    if (unit.fetched) return false;
     const { tree } = this.context.render;
     const mentions = (pattern: RegExp): boolean =>
       unit.inputs.some((file) => isManifestPath(file) && pattern.test(tree.text(file) ?? ""));
@@ -98,10 +119,30 @@ export class Expansion {
     return heldBy(unit).some(({ deferral }) => !deferral?.mayWait(this.context, mentions));
   }
 
-  /** What stands in for a build's appliers, where they were not followed. */
-  standInsFor(unit: Unit): Unit[] {
-    if (!unit.kinds || this.holdsAppliers(unit)) return [];
-    return heldBy(unit).flatMap(({ deferral }) => deferral?.standIn(unit) ?? []);
+  hasApplier(id: string): boolean {
+    return this.appliers.has(id);
+  }
+
+  /** What stands in for a build's appliers, where they were not followed. Ask only once all the others are. */
+  standInsFor(unit: Unit, target: string): Unit[] {
+    if (!unit.kinds || unit.fetched || !mayHoldAny(unit, KINDS) || this.holdsAppliers(unit)) return [];
+    const { render, changed } = this.context;
+    const { cluster, touched } = getOrAdd(this.finalIndexes, target, () => {
+      const index = this.declaredIn(target);
+      return {
+        cluster: index,
+        touched: index.units.filter(
+          ({ type, inputs }) => type !== "applier" && inputs.some((file) => changed.has(file)),
+        ),
+      };
+    });
+    const follow = (object: KubeObject): Unit[] => {
+      const applied = this.apply({ object, unit, target }, cluster, false);
+      return applied === undefined || applied === WAIT
+        ? []
+        : [applied].flat().flatMap(({ units }) => units.slice(0, 1));
+    };
+    return [deferredAppliers(unit, { render, cluster, touched, follow })];
   }
 
   private async follow(start: Placed[]): Promise<void> {
@@ -129,7 +170,9 @@ export class Expansion {
   private declaredIn(target: string): ManifestIndex {
     const entries = (this.entriesByTarget.get(target) ?? []).filter(({ file }) => !this.claims.has(file));
     return new ManifestIndex(
-      [...entries.map(({ unit }) => unit), ...(this.units.get(target) ?? [])],
+      [...entries.map(({ unit }) => unit), ...(this.units.get(target) ?? [])].filter(
+        ({ fetched }) => fetched !== "chart",
+      ),
       this.context.namespacing(target),
     );
   }
@@ -144,20 +187,26 @@ export class Expansion {
   }
 
   private apply(
-    { object, unit }: Found,
+    { object, unit, target }: Found,
     cluster: ManifestIndex,
     canWait: boolean,
   ): Applied | Applied[] | typeof WAIT | undefined {
-    const { render, own } = this.context;
+    const { render, own, existsAtBase } = this.context;
     const declaring = filesWith(new Set([kindOf(object)]), unit, render);
     const isNamed = (file: string): boolean =>
       render.sources.headers(render.tree, file)?.some(({ name }) => name === object.metadata.name) === true;
-    const file = declaring.find(isNamed) ?? declaring[0] ?? unit.root;
-    return applierKindOf(kindOf(object))?.sync(object, { render, own, cluster, declaredBy: unit, file, canWait });
+    const file =
+      cluster.declarationOf.get(object)?.origin?.file ?? declaring.find(isNamed) ?? declaring[0] ?? unit.root;
+    return applierKindOf(kindOf(object))?.sync(object, {
+      ...{ render, own, cluster, file, canWait, target, existsAtBase },
+      declaredBy: unit,
+      clusters: this.context.clustersIn(target),
+      liveObjects: (kind) => this.context.liveOf(target)?.list(kind, undefined).items ?? [],
+    });
   }
 
   /** Returns the new units that hold appliers in their turn. */
-  private add({ units, claims, destination }: Applied, declaredIn: string): Placed[] {
+  private add({ units, claims, destination, mayEdit = [] }: Applied, declaredIn: string): Placed[] {
     const target = destination ?? declaredIn;
     if (destination !== undefined) this.destinations.add(destination).add(declaredIn);
     // Two copies of one applier, as in two overlays for its own cluster, still apply to a destination only once.
@@ -165,7 +214,11 @@ export class Expansion {
     if (this.followed.has(applier)) return [];
     this.followed.add(applier);
     for (const unit of units) append(this.units, target, unit);
-    if (units[0]) this.opened.add(units[0]);
+    for (const unit of units.slice(0, 1)) {
+      this.opened.add(unit);
+      this.appliers.add(unit.id);
+      this.unfollowed.push(...mayEdit.map((folder) => ({ unit, folder })));
+    }
     for (const file of claims) append(this.claims, file, target);
     return units.filter((unit) => this.holdsAppliers(unit)).map((unit) => ({ unit, target }));
   }

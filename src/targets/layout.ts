@@ -1,4 +1,6 @@
+import { helmfileRenderer } from "../appliers/helmfile/renderer.js";
 import type { Tree } from "../git/tree.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import type { RenderContext } from "../render/context.js";
 import type { Build } from "../render/renderer.js";
 import { RENDERERS } from "../render/renderers.js";
@@ -21,12 +23,15 @@ export interface Layout {
 
 export function layoutOf(render: RenderContext): Layout {
   const { tree } = render;
-  const found = RENDERERS.map((renderer) => ({ ...renderer.find(render), builder: renderer.builder }));
+  const found = [...RENDERERS, helmfileRenderer].map((renderer) => ({
+    ...renderer.find(render),
+    builder: renderer.builder,
+  }));
   const used = new Set(found.flatMap((one) => one.used).flatMap((file) => [file, tree.realPaths.get(file) ?? file]));
   return {
     builds: found.flatMap(({ builds }) => builds),
     builders: found.filter(({ builds }) => builds.length > 0).map(({ builder }) => builder),
-    manifests: tree.declarations.filter((file) => !found.some((one) => one.owns(file))),
+    manifests: tree.declarations.filter((file) => isManifestPath(file) && !found.some((one) => one.owns(file))),
     used,
     isUnlisted: (file) => found.some((one) => one.isUnlisted?.(file)),
     onlyWrapped: (other) => new Set(found.flatMap((one) => one.onlyWrapped?.(other, used) ?? [])),

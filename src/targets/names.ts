@@ -107,7 +107,9 @@ export class Homes {
   ofBuild(file: string, folder: string, variant?: string): Home[] {
     const name = folder || DEFAULT_TARGET;
     return (
-      (variant === undefined ? this.placed(file) : this.named(file)) ?? [
+      // Stray files split the tree far above a build, and say nothing of the overlays within.
+      this.named(file) ??
+      (variant === undefined && this.split.has(folder) ? this.placed(file) : undefined) ?? [
         { name: variant === undefined ? name : `${name}:${variant}`, path: folder, isCluster: false },
       ]
     );

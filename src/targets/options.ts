@@ -1,4 +1,6 @@
 import type { NamedSources } from "../appliers/own-repository.js";
+import type { RegisteredCluster } from "../appliers/sync.js";
+import type { LiveSource } from "../live/source.js";
 
 export interface TargetConfig {
   name: string;
@@ -9,6 +11,8 @@ export interface TargetConfig {
   snapshot?: string | undefined;
   /** Contacted only when the caller asks for cluster access. */
   context?: string | undefined;
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[] | undefined;
 }
 
 /** What the configuration says about which files go where. */
@@ -17,6 +21,8 @@ export interface TargetLayout {
   includes(file: string): boolean;
   targets: readonly TargetConfig[];
   sources: NamedSources;
+  /** For cluster generators. Each is known to the Argo CD of the targets in `registeredIn`, or else of all. */
+  clusters: readonly (RegisteredCluster & { registeredIn?: readonly string[] })[];
 }
 
 /** What the caller says about which targets to look at. */
@@ -25,4 +31,14 @@ export interface TargetSelection {
   /** For objects that name none. */
   namespace: string | undefined;
   all: boolean;
+  /** For charts, in place of what the configuration or live state says. */
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[] | undefined;
+}
+
+/** What finding and rendering the targets needs of live state. */
+export interface LiveAccess {
+  /** The live cluster's default. */
+  defaultNamespace: string | undefined;
+  sourceOf(target: string): Promise<LiveSource | undefined>;
 }

@@ -10,8 +10,9 @@ import { repositoryCrds, type RepositoryCrds } from "../render/crds.js";
 import { ManifestIndex, type Namespacing } from "../render/manifest-index.js";
 import { Sources, type FileAt } from "../render/sources.js";
 import { changedUnits, lineageOf, type Target, type Unit } from "../render/unit.js";
+import { capabilitiesFrom } from "./capabilities.js";
 import { discoverTargets, type Discovery } from "./discover.js";
-import type { TargetLayout, TargetSelection } from "./options.js";
+import type { LiveAccess, TargetLayout, TargetSelection } from "./options.js";
 
 /** A repository's targets at both revisions, with nothing checked yet. */
 export interface Workspace extends Discovery {
@@ -56,13 +57,13 @@ function surelyNeeded({ base, head, scope, changed }: Revisions, { all, target }
   return [...manifestsOf(head, everything ? head.declarations : changed), ...manifestsOf(base, changed)];
 }
 
-/** Finds the targets. `contextNamespace` is the live cluster's default. */
+/** Finds the targets. */
 export async function openWorkspace(
   revisions: Revisions,
   config: TargetLayout,
   rendering: Rendering,
   selection: TargetSelection,
-  contextNamespace?: string,
+  live?: LiveAccess,
 ): Promise<Workspace> {
   const { sources, cache } = rendering;
   const crds = repositoryCrds(revisions, (file) => config.includes(file), sources);
@@ -70,12 +71,13 @@ export async function openWorkspace(
     fallback:
       selection.namespace ??
       config.targets.find(({ name }) => name === target)?.namespace ??
-      contextNamespace ??
+      live?.defaultNamespace ??
       "default",
     isClusterScoped: (kind) => crds.head.isClusterScoped(kind) || crds.base.isClusterScoped(kind),
   });
   await sources.parseAhead(surelyNeeded(revisions, selection), cache);
-  const discovery = await discoverTargets(revisions, config, rendering, namespacing);
+  const capabilitiesOf = capabilitiesFrom(revisions, sources, config, selection, live);
+  const discovery = await discoverTargets(revisions, config, { ...rendering, capabilitiesOf }, namespacing, live);
 
   const { scope, changed } = revisions;
   const inScope = (file: string): boolean => scope.some((path) => isWithin(file, path));

@@ -130,7 +130,7 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
 
   test.each([
     ["another repository", { url: "https://git.example.com/vendor/apps" }, "is not this repository"],
-    ["a tag", { url: "https://git.example.com/team/fleet.git", ref: { tag: "v1.0.0" } }, "pinned"],
+    ["a tag", { url: "https://git.example.com/team/fleet.git", ref: { tag: "v1.0.0" } }, "at v1.0.0 is remote"],
   ])("a source that is %s is unknown", async (_, spec, reason) => {
     const sourceRef = { kind: "GitRepository", name: "other" };
     const { seen, report } = await renderAll({
@@ -203,13 +203,24 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
     expect(placesIn(await lintEdit(overridden, { "clusters/prod/sizes.yaml": sizes(4) }))).toEqual([]);
   });
 
-  test.each([
-    ["values in a Secret", { valuesFrom: [{ kind: "Secret", name: "sizes" }] }, "Secret sizes"],
-    ["a post-renderer", { postRenderers: [{ kustomize: {} }] }, "post-renderers"],
-  ])("a HelmRelease with %s is unknown, and nothing is taken for deleted", async (_, spec, reason) => {
-    const report = await lintEdit(released, { "clusters/prod/pool.yaml": helmRelease(spec) });
-    expect(planIn(report)).toEqual(["prod changed HelmRelease flux-system/pool"]);
-    expect(unreadIn(report)).toContain(reason);
+  test("values in a Secret leave the release rendered, but no error about it certain", async () => {
+    const spec = (floor) => ({ valuesFrom: [{ kind: "Secret", name: "sizes" }], values: { floor } });
+    const report = await lintEdit(
+      { ...released, "clusters/prod/pool.yaml": helmRelease(spec(1)) },
+      { "clusters/prod/pool.yaml": helmRelease(spec(4)) },
+    );
+    expect(report.findings).toMatchObject([{ rule: "pool-size-bounds", severity: "warning" }]);
+    expect(report.coverage).toMatchObject([{ status: "partly", reason: expect.stringContaining("Secret sizes") }]);
+  });
+
+  test("a post-renderer's patch is applied", async () => {
+    const patch = "- { op: replace, path: /spec/scaling/minSize, value: 4 }";
+    const postRenderers = [{ kustomize: { patches: [{ patch, target: { kind: "AWSManagedMachinePool" } }] } }];
+    const report = await lintEdit(released, { "clusters/prod/pool.yaml": helmRelease({ valuesFrom, postRenderers }) });
+    expect(report.findings).toMatchObject([
+      { rule: "pool-size-bounds", location: { file: "clusters/prod/pool.yaml" } },
+    ]);
+    expect(report.coverage).toEqual([{ file: "clusters/prod/pool.yaml", status: "seen" }]);
   });
 
   test("an edit to a remote release is counted, and does not hide a removal beside it", async () => {

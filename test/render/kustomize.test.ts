@@ -247,8 +247,8 @@ patches:
       "pool.yaml": pool(0),
       "plugin.sh": `#!/bin/sh\ntouch ${marker}\n`,
       "secrets.yaml": {
-        apiVersion: "viaduct.ai/v1",
-        kind: "ksops",
+        apiVersion: "example.com/v1",
+        kind: "Vault",
         metadata: { name: "secrets", annotations: { "config.kubernetes.io/function": "exec:\n  path: ./plugin.sh\n" } },
       },
     });
@@ -256,7 +256,7 @@ patches:
     repository.write({ "pool.yaml": pool(3) });
     const report = await lint({ cwd: repository.root });
     expect(placesIn(report)).toEqual(["pool-size-bounds pool.yaml:8 [default]"]);
-    expect(unreadIn(report)).toContain("plugin ksops is never run");
+    expect(unreadIn(report)).toContain("plugin Vault is never run");
     expect(existsSync(marker)).toBe(false);
   });
 

@@ -200,10 +200,4 @@ describe.skipIf(lacks("kustomize", "helm"))("a repository on loopback", () => {
     expect(placesIn(await lintEdit(files(0), files(4), { allowRemote: true }))).toHaveLength(1);
     expect(requests).toEqual([]);
   });
-
-  test("a chart that cannot be fetched is counted, not blamed", async () => {
-    const application = argoApplication("pool", { repoURL: url, chart: "absent", targetRevision: "0.1.0" });
-    const report = await lintEdit({}, { "app.yaml": application }, { allowRemote: true });
-    expect([report.findings, unreadIn(report)]).toEqual([[], expect.stringContaining("could not be fetched")]);
-  });
 });

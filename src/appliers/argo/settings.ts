@@ -1,7 +1,8 @@
-import { get, getObject, getObjects, getString, getStrings, type JsonObject } from "../../base/json.js";
+import { get, getList, getObject, getObjects, getString, getStrings, type JsonObject } from "../../base/json.js";
+import { fitsWildcards } from "../../base/wildcards.js";
 import type { Applier, IgnoredFields } from "../../kube/apply/applier.js";
 import { APPLICATION } from "../../kube/gitops/kinds.js";
-import { kindOf, type KubeObject } from "../../kube/object.js";
+import { groupOf, kindOf, type KubeObject } from "../../kube/object.js";
 import { ARGO_BEHAVIOUR, argoSyncSettings } from "./behaviour.js";
 
 /** A jq path as a JSON pointer, with `*` for every item of a list. A filter counts as every item. */
@@ -29,14 +30,26 @@ export function keepsApplications(set: KubeObject): boolean {
   return /^create-(only|update)$/.test(getString(set, "spec.syncPolicy.applicationsSync") ?? "");
 }
 
-/** Whether deleting an Application, or an ApplicationSet, deletes what it applied. */
 export function deletesWhatItManages(owner: KubeObject): boolean {
-  const hasFinalizer = (path: string): boolean =>
+  const cascades = (path: string): boolean =>
     getStrings(owner, path).some((name) => name.startsWith("resources-finalizer.argocd.argoproj.io"));
-  if (kindOf(owner) === APPLICATION) return hasFinalizer("metadata.finalizers");
+  if (kindOf(owner) === APPLICATION) return cascades("metadata.finalizers");
+  // Only its finalizer lets a set that never deletes release its Applications before it goes.
+  if (keepsApplications(owner) && cascades("metadata.finalizers")) return false;
+  const own = "spec.template.metadata.finalizers";
+  return getList(owner, own).length > 0
+    ? cascades(own)
+    : get(owner, "spec.syncPolicy.preserveResourcesOnDeletion") !== true;
+}
+
+/** Group and kind are patterns, no group is the core group, and a name is exact. */
+function isIgnoredBy(rule: JsonObject, { apiVersion, kind, metadata }: KubeObject): boolean {
+  const isSame = (key: string, actual: string | undefined): boolean => !getString(rule, key) || rule[key] === actual;
   return (
-    hasFinalizer("spec.template.metadata.finalizers") ||
-    get(owner, "spec.syncPolicy.preserveResourcesOnDeletion") !== true
+    fitsWildcards(getString(rule, "group") ?? "", groupOf(apiVersion)) &&
+    fitsWildcards(getString(rule, "kind") ?? "", kind) &&
+    isSame("name", metadata.name) &&
+    isSame("namespace", metadata.namespace)
   );
 }
 
@@ -50,13 +63,18 @@ export function applierOf(application: JsonObject, owner: KubeObject): Applier {
     managers: getStrings(rule, "managedFieldsManagers"),
     onApply: options.includes("RespectIgnoreDifferences=true"),
     only: rule,
+    isFor: (object) => isIgnoredBy(rule, object),
   }));
   return {
     tool: "argocd",
     behaviour: ARGO_BEHAVIOUR,
     owner,
     prune: isOn("prune"),
-    deletesWithOwner: deletesWhatItManages(owner) && !keepsApplications(owner),
+    deletesWithOwner: deletesWhatItManages(owner),
+    outlivesGenerator: keepsApplications(owner),
+    refusesEmpty: isOn("prune") && !isOn("allowEmpty"),
+    project: getString(application, "spec.project"),
+    ...(application !== owner && { generated: getString(application, "metadata.name") ?? "" }),
     serverSide: false,
     selfHeal: isOn("selfHeal"),
     applies: "always",

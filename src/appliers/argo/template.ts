@@ -1,4 +1,22 @@
-import { get, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { getOrAdd } from "../../base/collections.js";
+import { get, getString, mapTexts, type Json, type JsonObject } from "../../base/json.js";
+import type { RenderContext } from "../../render/context.js";
+import type { Obstacle } from "../../render/fetched-unit.js";
+import { evaluateGo } from "../../render/helm/go-templates.js";
+
+/** Thrown where a set cannot be generated: by us, or by Argo CD either. */
+export class Ungenerated extends Error {
+  constructor(readonly obstacle: Obstacle) {
+    super("the set cannot be generated");
+  }
+}
+
+export interface Templating {
+  render: RenderContext;
+  isGo: boolean;
+  /** `missingkey=error`. */
+  isStrict: boolean;
+}
 
 export const normalise = (name: string): string =>
   name
@@ -6,70 +24,77 @@ export const normalise = (name: string): string =>
     .replace(/[^a-z0-9.-]/g, "-")
     .replace(/^[-.]+|[-.]+$/g, "");
 
-/** The Go template functions that ApplicationSets commonly use. The piped value is the last argument. */
-const FUNCTIONS = new Map<string, (...args: string[]) => string>([
-  ["lower", (text = "") => text.toLowerCase()],
-  ["upper", (text = "") => text.toUpperCase()],
-  ["normalize", (text = "") => normalise(text)],
-  ["toString", (text = "") => text],
-  ["base", (text = "") => text.slice(text.lastIndexOf("/") + 1)],
-  ["default", (fallback = "", text = "") => text || fallback],
-  ["replace", (from = "", to = "", text = "") => text.replaceAll(from, () => to)],
-  ["trimPrefix", (prefix = "", text = "") => (text.startsWith(prefix) ? text.slice(prefix.length) : text)],
-  ["trimSuffix", (suffix = "", text = "") => (suffix && text.endsWith(suffix) ? text.slice(0, -suffix.length) : text)],
-]);
-
-const asText = (value: Json | undefined): string | undefined =>
-  typeof value === "object" ? undefined : value?.toString();
-
-function operand(word: string, parameters: JsonObject): Json | undefined {
-  if (/^"[^"\\]*"$|^\d+$/.test(word)) return word.replaceAll('"', "");
-  return /^(\.\w+)*$|^\.$/.test(word) ? get(parameters, word.slice(1).split(".").filter(Boolean)) : undefined;
+/** Without Go templates, a parameter's name is its whole dotted path, and its value is text. */
+export function flattened(value: Json | undefined, prefix = ""): Record<string, string> {
+  if (typeof value !== "object" || value === null) return { [prefix]: String(value ?? "") };
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, item]) => Object.entries(flattened(item, prefix ? `${prefix}.${key}` : key))),
+  );
 }
 
-function evaluateGo(action: string, parameters: JsonObject): string | undefined {
-  let piped: (string | undefined)[] = [];
-  for (const command of action.split("|")) {
-    const [head = "", ...words] = command.match(/"[^"]*"|\S+/g) ?? [];
-    const [first, ...rest] = words.map((word) => operand(word, parameters));
-    const call = FUNCTIONS.get(head);
-    const args = [...words.map((word) => asText(operand(word, parameters))), ...piped];
-    if (head === "index")
-      piped = [
-        asText(
-          get(
-            first,
-            rest.map((key) => asText(key) ?? ""),
-          ),
-        ),
-      ];
-    else if (call)
-      piped = [head === "default" || !args.includes(undefined) ? call(...args.map((arg) => arg ?? "")) : undefined];
-    else if (words.length === 0 && head.startsWith(".") && piped.length === 0)
-      piped = [asText(operand(head, parameters))];
-    else return undefined;
+const mapTemplates = (value: Json | undefined, map: (text: string) => string): Json | undefined =>
+  mapTexts(value, (text) => (text.includes("{{") ? map(text) : text));
+
+const FIELD = /\{\{\s*((?:\.[A-Za-z_]\w*)+)\s*\}\}/g;
+
+/** Undefined where the text needs more than to look up strings. */
+function withFields(text: string, parameters: JsonObject): string | undefined {
+  const valueAt = (field: string): string | undefined => getString(parameters, field.slice(1).split("."));
+  const isSimple =
+    !text.replace(FIELD, "").includes("{{") &&
+    [...text.matchAll(FIELD)].every(([, field = ""]) => valueAt(field) !== undefined);
+  return isSimple ? text.replace(FIELD, (_, field: string) => valueAt(field) ?? "") : undefined;
+}
+
+/** Helm cannot be told to refuse a missing key. Outside any branch or loop, the text alone shows one. */
+function refuseMissingKeys(text: string, parameters: JsonObject): void {
+  const unconditional = text.split(/\{\{-?\s*(?:if|with|range)\b/)[0] ?? "";
+  const actions = (unconditional.match(/\{\{.*?\}\}/gs) ?? [])
+    .map((action) => action.replace(/"[^"]*"|`[^`]*`/g, ""))
+    .filter((action) => !/\b(and|or)\b|\/\*/.test(action));
+  for (const [field] of actions.join(" ").matchAll(/(?<=[\s({|])(?:\.[A-Za-z_]\w*)+/g)) {
+    if (get(parameters, field.slice(1).split(".")) === undefined)
+      throw new Ungenerated({
+        problem: `its template reads ${field}, which one set of parameters lacks, under missingkey=error`,
+        near: field,
+        remedy: `give every element ${field.slice(1)}, or read it with dig`,
+      });
   }
-  return piped[0];
 }
 
-/** Without Go templates, a parameter's name is its whole dotted path, however the generator nests it. */
-function lookUpFlat(name: string, parameters: JsonObject): string | undefined {
-  const segment = /^path\[(\d+)\]$/.exec(name)?.[1];
-  if (segment !== undefined) return asText(get(parameters, ["path", "segments", Number(segment)]));
-  return asText(get(parameters, [name])) ?? asText(get(parameters, name === "path" ? "path.path" : name));
+function filledByGo(texts: string[], rows: readonly JsonObject[], { render, isStrict }: Templating): string[][] {
+  const simple = rows.map((row) => texts.map((text) => withFields(text, row)));
+  if (simple.every((row) => row.every((text) => text !== undefined))) return simple;
+  if (isStrict) for (const row of rows) for (const text of texts) refuseMissingKeys(text, row);
+  const filled = evaluateGo(render, texts, rows);
+  if (typeof filled !== "string") return filled;
+  const name = /^function "(\w+)"/.exec(filled)?.[1];
+  throw new Ungenerated(
+    name !== undefined && rows.some((row) => Object.hasOwn(row, name))
+      ? {
+          problem: `its template writes {{${name}}} with no leading dot, which goTemplate takes for a function`,
+          near: name,
+          remedy: `write {{.${name}}}`,
+        }
+      : { why: `its template was not evaluated: ${filled}` },
+  );
 }
 
-/** Fills in every string of a template. An expression that cannot be worked out stays, and so reads as unknown. */
-export function fillTemplate(template: Json | undefined, parameters: JsonObject, isGo: boolean): Json | undefined {
-  if (Array.isArray(template)) return template.map((item) => fillTemplate(item, parameters, isGo) ?? null);
-  if (isObject(template)) {
-    return Object.fromEntries(
-      Object.entries(template).map(([key, value]) => [key, fillTemplate(value, parameters, isGo)]),
-    );
+/** A template with every string filled in, once for each row of parameters. Throws Pending and Ungenerated. */
+export function fillTemplate(
+  template: Json | undefined,
+  rows: readonly JsonObject[],
+  templating: Templating,
+): (Json | undefined)[] {
+  if (!templating.isGo) {
+    // A name that is no parameter stays, for Argo CD too.
+    const fill = (text: string, row: JsonObject): string =>
+      text.replace(/\{\{\s*([^{}]*?)\s*\}\}/g, (whole, name: string) => getString(row, [name]) ?? whole);
+    return rows.map((row) => mapTemplates(template, (text) => fill(text, row)));
   }
-  if (typeof template !== "string") return template;
-  return template.replace(
-    /\{\{-?\s*(.*?)\s*-?\}\}/g,
-    (whole, action: string) => (isGo ? evaluateGo : lookUpFlat)(action, parameters) ?? whole,
+  const places = new Map<string, number>();
+  mapTemplates(template, (text) => String(getOrAdd(places, text, () => places.size)));
+  return filledByGo([...places.keys()], rows, templating).map((filled) =>
+    mapTemplates(template, (text) => filled[places.get(text) ?? 0] ?? text),
   );
 }

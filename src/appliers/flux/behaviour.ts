@@ -31,6 +31,8 @@ export const FLUX_BEHAVIOUR: Behaviour = {
   // The mark on the stored object counts too, so the change that removes it is still forced.
   recreates: ({ force }, stored) => force === true || fluxSettings(stored).force === true,
   mode: "server-side",
+  needsNamespace: true,
+  triesAllFirst: true,
   quotesAnnotations: true,
   foldsStringData: true,
   dropsEmptyParameters: true,

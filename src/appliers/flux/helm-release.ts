@@ -1,29 +1,46 @@
-import { digest } from "../../base/digest.js";
-import { get, getList, getObject, getObjects, getString, getStrings } from "../../base/json.js";
-import { childOf, resolveInside } from "../../base/paths.js";
-import type { RemoteChart } from "../../fetch/remote.js";
+import {
+  get,
+  getList,
+  getObject,
+  getObjects,
+  getString,
+  getStrings,
+  type Json,
+  type JsonObject,
+} from "../../base/json.js";
+import { childOf, fromRoot, nameOf, parentOf } from "../../base/paths.js";
+import type { RemoteChart } from "../../fetch/source.js";
 import type { Applier } from "../../kube/apply/applier.js";
 import { HELM_RELEASE } from "../../kube/gitops/kinds.js";
-import { valueOf } from "../../kube/lookup.js";
-import { describe, kindOf, type KubeObject } from "../../kube/object.js";
+import { describe, type KubeObject, type Ref } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import { installedRelease } from "../../render/helm/installed.js";
-import { HELM, type Values } from "../../render/helm/release.js";
-import type { Gap, Unit } from "../../render/unit.js";
+import type { RenderContext } from "../../render/context.js";
+import { rebuiltUnit } from "../../render/derived-unit.js";
+import { fetchedUnit, type Obstacle } from "../../render/fetched-unit.js";
+import { chartMetadata } from "../../render/helm/chart.js";
+import { installedRelease, withCrdsApart, type CrdPolicy } from "../../render/helm/installed.js";
+import { HELM, type Release } from "../../render/helm/release.js";
+import type { Values } from "../../render/helm/values.js";
+import { transformed } from "../../render/kustomize/transform.js";
+import type { Unit } from "../../render/unit.js";
 import type { ApplierKind } from "../applier-kind.js";
 import { HELM_BEHAVIOUR } from "../helm/behaviour.js";
-import { NO_KINDS, Sync, WAIT, type Applied, type SyncContext } from "../sync.js";
-import { ignoreRules } from "./kustomization.js";
-import { findSource, localFolder } from "./source.js";
-import { fluxDestinationOf, fluxInventoryOf } from "./status.js";
-
-const NOT_FETCHED = "its chart is remote; pass --allow-remote to fetch it";
-
-const namespaceOf = (release: KubeObject): string | undefined =>
-  getString(release, "spec.targetNamespace") ?? release.metadata.namespace;
+import { fetchObstacle, Sync, WAIT, withoutTiming, type Applied, type SyncContext } from "../sync.js";
+import { ignoreRules } from "./ignore-rules.js";
+import { withCommonMetadata } from "./post-build.js";
+import { reinstallCause, releaseNameOf, releaseNamespaceOf } from "./release-identity.js";
+import { referencedValues } from "./release-values.js";
+import { artifactOf, findSource, locate, sourceKind, type Located } from "./source.js";
+import { fluxDependenciesOf, fluxDestinationOf, fluxInventoryOf } from "./status.js";
 
 const deletesWhatItManages = (owner: KubeObject): boolean => get(owner, "spec.suspend") !== true;
+
+/** Left to itself, a release keeps the way in which it was installed, which Git does not show. */
+function appliesServerSide(owner: KubeObject): boolean {
+  const setting = get(owner, "spec.upgrade.serverSideApply");
+  return setting === "enabled" || (setting !== "disabled" && get(owner, "spec.install.serverSideApply") === true);
+}
 
 function applierOf(owner: KubeObject): Applier {
   return {
@@ -32,125 +49,188 @@ function applierOf(owner: KubeObject): Applier {
     owner,
     prune: true,
     deletesWithOwner: deletesWhatItManages(owner),
-    replace: get(owner, "spec.upgrade.force") === true,
+    replace: get(owner, "spec.upgrade.force") === true && !appliesServerSide(owner),
     selfHeal: get(owner, "spec.driftDetection.mode") === "enabled",
     applies: "always",
+    adopts: get(owner, "spec.upgrade.disableTakeOwnership") !== true,
     ignored: ignoreRules(getObjects(owner, "spec.driftDetection.ignore"), false),
   };
 }
 
-function remoteChart(release: KubeObject, source: KubeObject | undefined): RemoteChart | undefined {
-  const url = getString(source, "spec.url");
-  if (source?.kind === "OCIRepository" && url) {
-    const cut = url.lastIndexOf("/");
-    return {
-      repository: url.slice(0, cut),
-      name: url.slice(cut + 1),
-      version: getString(source, "spec.ref.tag") ?? getString(source, "spec.ref.semver"),
-    };
-  }
-  const [name, version] = [getString(release, "spec.chart.spec.chart"), getString(release, "spec.chart.spec.version")];
-  return source?.kind === "HelmRepository" && url && name ? { repository: url, name, version } : undefined;
+function crdPolicyOf(release: KubeObject): CrdPolicy {
+  const [install, upgrade] = [get(release, "spec.install.crds"), get(release, "spec.upgrade.crds")];
+  if (upgrade === "CreateReplace") return "always";
+  if (install === "Skip" || get(release, "spec.install.skipCRDs") === true) return "never";
+  return upgrade === "Skip" ? "install" : "create";
 }
 
-/** The values of `valuesFrom`, or why they are unknown. */
-function referencedValues(
-  release: KubeObject,
-  sync: Sync,
-  context: SyncContext,
-): Values[] | { why: string } | typeof WAIT {
-  const values: Values[] = [];
-  for (const reference of getObjects(release, "spec.valuesFrom")) {
-    const [kind = "", name = "", targetPath] = ["kind", "name", "targetPath"].map((key) => getString(reference, key));
-    const source = valueOf(context.cluster.get({ kind, name, namespace: release.metadata.namespace }));
-    if (!source && context.canWait) return WAIT;
-    if (source) sync.dependsOn(source);
-    const text =
-      kind === "ConfigMap"
-        ? getString(source, ["data", getString(reference, "valuesKey") ?? "values.yaml"])
-        : undefined;
-    if (targetPath !== undefined)
-      values.push({ set: `${targetPath}=${text ?? String.raw`$\{hidden\}`}`, asString: text === undefined });
-    else if (text !== undefined && !text.startsWith("ENC[")) values.push({ inline: text });
-    else if (source ?? reference.optional !== true)
-      return { why: `its values come from ${kind} ${name}, which cannot be read` };
+function remoteChart(template: Json | undefined, source: KubeObject | undefined): RemoteChart | undefined {
+  const url = getString(source, "spec.url")?.replace(/\/+$/, "");
+  if (!source || !url) return undefined;
+  if (source.kind === "OCIRepository") return { repository: parentOf(url), name: nameOf(url), ...artifactOf(source) };
+  const [name, version] = [getString(template, "chart"), get(template, "version")];
+  const insecure = get(source, "spec.insecure") === true;
+  return source.kind === "HelmRepository" && name
+    ? { repository: url, name, version: typeof version === "object" ? undefined : version?.toString(), insecure }
+    : undefined;
+}
+
+/** A chart, with the HelmChart's spec that asks for it. */
+interface Found {
+  template: JsonObject | undefined;
+  source: KubeObject | undefined;
+  chart: RemoteChart | Located;
+}
+
+function findChart(object: KubeObject, sync: Sync, context: SyncContext): Found | Obstacle | typeof WAIT {
+  const shared =
+    getString(object, "spec.chartRef.kind") === "HelmChart"
+      ? findSource(context, object, get(object, "spec.chartRef"))
+      : undefined;
+  if (shared) sync.drawsOn(shared);
+  const template = getObject(shared, "spec") ?? getObject(object, "spec.chart.spec");
+  const reference = template?.sourceRef ?? get(object, "spec.chartRef");
+  const source = findSource(context, shared ?? object, reference);
+  if (!source && context.canWait) return WAIT;
+  if (source) sync.drawsOn(source);
+  if (getString(reference, "kind") === "GitRepository") {
+    const where = locate(context, reference, source, getString(template, "chart") ?? "");
+    return where === WAIT || !("folder" in where) ? where : { template, source, chart: where };
   }
-  return values;
+  const chart = remoteChart(template, source);
+  if (chart) return fetchObstacle(context.render, chart) ?? { template, source, chart };
+  return context.render.fetcher.isOn
+    ? { why: "the source of its chart is not in this repository", remedy: "declare the source in Git" }
+    : { why: "its chart is remote; pass --allow-remote to fetch it", remedy: "pass --allow-remote" };
+}
+
+/** What helm-controller does to the chart's output. */
+function postRendered(unit: Unit, object: KubeObject, { render, file }: SyncContext): Unit {
+  const [renderers, common] = [getObjects(object, "spec.postRenderers"), getObject(object, "spec.commonMetadata")];
+  if (unit.outsideRelease || (renderers.length === 0 && !common)) return unit;
+  const asPatch = (patch: Json | undefined, target?: Json): Json => ({ patch: JSON.stringify(patch), target });
+  return rebuiltUnit(unit, [renderers, common], async (output) => {
+    let { objects } = output;
+    for (const { kustomize } of objects.length > 0 ? renderers : []) {
+      const patches = [
+        ...getList(kustomize, "patches"),
+        ...getList(kustomize, "patchesStrategicMerge").map((patch) => asPatch(patch)),
+        ...getObjects(kustomize, "patchesJson6902").map(({ patch, target }) => asPatch(patch, target)),
+      ];
+      const result = await transformed(render, objects, { patches, images: get(kustomize, "images") }, file);
+      if (typeof result !== "string") objects = result;
+      else if (output.gaps?.length) return { ...output, objects: [] };
+      else {
+        const remedy = "correct the patch under spec.postRenderers, so that it fits what the chart renders";
+        return {
+          objects: [],
+          secrets: output.secrets,
+          failure: {
+            message: `a post-renderer of ${describe(object)}: ${result}`,
+            file,
+            near: ["version", "tag"],
+            remedy,
+          },
+        };
+      }
+    }
+    return {
+      ...output,
+      objects: objects.map((item) => ({ ...item, object: withCommonMetadata(item.object, common) })),
+    };
+  });
+}
+
+/** The units of a release whose chart lies in a tree, this repository's or another's. */
+function inTree(
+  render: RenderContext,
+  folder: string,
+  template: JsonObject | undefined,
+  install: (chart: string, files: Values[]) => Unit[],
+): Unit[] | Obstacle {
+  const path = getString(template, "chart") ?? "";
+  if (path.endsWith(".tgz")) return { why: "its chart is an archive in Git" };
+  if (!render.tree.files.has(childOf(folder, CHART_FILE)))
+    return { problem: `there is no chart at ${path}`, near: path };
+  const files = getStrings(template, "valuesFiles").map((name) => ({ name, file: fromRoot(name) ?? "" }));
+  const missing = files.find(({ file }) => !render.tree.files.has(file));
+  if (missing && template?.ignoreMissingValuesFiles !== true)
+    return { problem: `its value file ${missing.name} is not in its source`, near: missing.name };
+  return install(
+    folder,
+    files.flatMap(({ file }) => (render.tree.files.has(file) ? { file } : [])),
+  );
 }
 
 function applyHelmRelease(object: KubeObject, context: SyncContext): Applied | typeof WAIT {
   const { render, file } = context;
-  const namespace = namespaceOf(object);
-  const sync = new Sync(object, applierOf(object), context, {
-    namespace,
-    destination: fluxDestinationOf(object),
-  });
-  const reference = get(object, "spec.chartRef") ?? get(object, "spec.chart.spec.sourceRef");
-  const isFromGit = getString(reference, "kind") === "GitRepository";
-  if (!isFromGit && !render.allowRemote) return sync.unknown(NOT_FETCHED);
-  const source = findSource(context, object, reference);
-  if (!source && context.canWait) return WAIT;
-  const path = getString(object, "spec.chart.spec.chart") ?? "";
-  const where = isFromGit ? localFolder(context, reference, source, path) : undefined;
-  if (where && "why" in where) return sync.unknown(where.why, source?.spec);
-  const chart = where?.folder ?? remoteChart(object, source);
-  if (chart === undefined) return sync.unknown("the source of its chart is not in this repository");
-  if (typeof chart === "string") {
-    if (!render.tree.files.has(childOf(chart, CHART_FILE))) return sync.fails(`there is no chart at ${path}`, path);
-    sync.uses(render.tree.filesUnder(chart));
-  }
-
-  const named = getStrings(object, "spec.chart.spec.valuesFiles");
-  const files = named
-    .flatMap((name) => resolveInside("", name) ?? [])
-    .filter((name) => where && render.tree.files.has(name));
+  const [name, namespace] = [releaseNameOf(object), releaseNamespaceOf(object)];
+  const applier = applierOf(object);
+  const sync = new Sync(object, applier, context, { namespace, destination: fluxDestinationOf(object) });
+  sync.needs.push(...referencesOf(object));
+  const found = findChart(object, sync, context);
   const referenced = referencedValues(object, sync, context);
-  if (referenced === WAIT) return WAIT;
-  if ("why" in referenced) return sync.unknown(referenced.why);
-  if (getList(object, "spec.postRenderers").length > 0) return sync.unknown("post-renderers are never run");
-  if (files.length < named.length && (!where || get(object, "spec.chart.spec.ignoreMissingValuesFiles") !== true)) {
-    return sync.unknown("one of its valuesFiles is not in this repository");
+  if (found === WAIT || referenced === WAIT) return WAIT;
+  if (!("chart" in found)) return sync.blockedBy(found);
+  if (isUnresolved(name) || isUnresolved(namespace))
+    return sync.unknown("its name or namespace holds a variable", "define the variable in Git");
+
+  const { chart, template, source } = found;
+  const policy = crdPolicyOf(object);
+  const release = {
+    ...{ name, namespace, declaredIn: file, isReal: true, hidden: referenced.hidden },
+    values: [...referenced.values, { inline: getObject(object, "spec.values") ?? {} }],
+    skipsSchema: get(object, "spec.upgrade.disableSchemaValidation") === true,
+    stampsRevision: source?.kind === "OCIRepository" || template?.reconcileStrategy === "Revision",
+  };
+  const installOn =
+    (on: RenderContext) =>
+    (where: Release["chart"], files: Values[]): Unit[] => {
+      const whole = {
+        ...release,
+        chart: where,
+        values: [...files, ...release.values],
+        dropsDefaults: files.length > 0,
+      };
+      return installedRelease(on, whole, sync.placement, policy, () => context.existsAtBase(sync.unit.id));
+    };
+  let units: Unit[] | Obstacle;
+  if (!("folder" in chart)) {
+    const isOptional = template?.ignoreMissingValuesFiles === true;
+    units = installOn(render)(
+      chart,
+      getStrings(template, "valuesFiles").map((path) => ({ path: fromRoot(path) ?? "", isOptional })),
+    );
+  } else if (chart.remote) {
+    const unitsIn = (remote: RenderContext): Unit[] | Obstacle =>
+      inTree(remote, chart.folder, template, installOn(remote));
+    const build = {
+      source: chart.remote,
+      builder: HELM,
+      inputs: [file],
+      detail: [withoutTiming(template), release],
+      unitsIn,
+    };
+    units = withCrdsApart(fetchedUnit(render, build, sync.placement), sync.placement, policy);
+  } else {
+    sync.uses(render.tree.filesUnder(chart.folder));
+    applier.chart = getString(chartMetadata(render, childOf(chart.folder, CHART_FILE)), "name");
+    units = inTree(render, chart.folder, template, installOn(render));
   }
-  const target = getString(object, "spec.targetNamespace");
-  const name =
-    getString(object, "spec.releaseName") ?? `${target ? `${target}-` : ""}${object.metadata.name}`.slice(0, 53);
-  if (isUnresolved(name) || isUnresolved(namespace)) return sync.unknown("its name or namespace holds a variable");
-  const values = [
-    ...files.map((valuesFile) => ({ file: valuesFile })),
-    ...referenced,
-    { inline: getObject(object, "spec.values") ?? {} },
-  ];
-  const crds =
-    get(object, "spec.upgrade.crds") === "CreateReplace"
-      ? "always"
-      : get(object, "spec.install.crds") === "Skip"
-        ? "never"
-        : "create";
-  return sync.applies(
-    installedRelease(render, { chart, name, namespace, values, declaredIn: file }, sync.placement, crds),
-  );
+  return Array.isArray(units)
+    ? sync.applies(units.map((unit) => postRendered(unit, object, context)))
+    : sync.blockedBy(units);
 }
 
-/** Stands for the HelmReleases of a build when none can be rendered, so that the build itself can wait until it is needed. */
-function unrenderedReleases(unit: Unit): Unit {
-  const gapOf = (release: KubeObject): Gap => ({
-    reason: `what ${describe(release)} applies is unknown: ${NOT_FETCHED}`,
-    file: unit.root,
-    key: digest([release.metadata.name, release.spec]),
-    namespace: namespaceOf(release) ?? unit.namespace,
-  });
-  const { key, root, inputs, applier } = unit;
-  return {
-    ...{ key, root, inputs, applier },
-    type: "applier",
-    id: `${unit.id} releases`,
-    parent: unit,
-    kinds: NO_KINDS,
-    output: () => ({
-      objects: [],
-      gaps: unit.output().objects.flatMap(({ object }) => (kindOf(object) === HELM_RELEASE ? gapOf(object) : [])),
-    }),
-  };
+function referencesOf(release: KubeObject): Pick<Ref, "kind" | "name">[] {
+  const source = getObject(release, "spec.chartRef") ?? getObject(release, "spec.chart.spec.sourceRef");
+  return [
+    { ...source, kind: sourceKind(getString(source, "kind") ?? "") },
+    ...getObjects(release, "spec.valuesFrom"),
+  ].map((reference) => ({
+    kind: getString(reference, "kind") ?? "",
+    name: getString(reference, "name") ?? "",
+  }));
 }
 
 export const fluxHelmRelease: ApplierKind = {
@@ -160,11 +240,13 @@ export const fluxHelmRelease: ApplierKind = {
   sync: applyHelmRelease,
   deferral: {
     mayWait: ({ render, builders }, mentions) =>
-      !render.allowRemote && !(builders.has(HELM) && mentions(/kind: *["']?GitRepository/)),
-    standIn: unrenderedReleases,
+      !render.fetcher.isOn && !(builders.has(HELM) && mentions(/kind: *["']?(GitRepository|HelmChart)\b/)),
+    referencesOf,
   },
   deletesWhatItManages,
+  reinstallCause,
+  dependenciesOf: fluxDependenciesOf,
   destinationOf: fluxDestinationOf,
   inventoryOf: fluxInventoryOf,
-  labelledNamespaceOf: namespaceOf,
+  labelledNamespaceOf: releaseNamespaceOf,
 };

@@ -1,3 +1,4 @@
+import { unique } from "../../base/collections.js";
 import {
   get,
   getList,
@@ -9,34 +10,27 @@ import {
   type JsonObject,
 } from "../../base/json.js";
 import { beneath, childOf, parentOf, resolveInside } from "../../base/paths.js";
-import type { Applier, IgnoredFields } from "../../kube/apply/applier.js";
+import type { Applier } from "../../kube/apply/applier.js";
 import { FLUX_KUSTOMIZATION } from "../../kube/gitops/kinds.js";
-import type { KubeObject } from "../../kube/object.js";
+import { describe, type KubeObject } from "../../kube/object.js";
+import { isKustomizationFile } from "../../manifest/file-names.js";
 import type { RenderContext } from "../../render/context.js";
+import { fetchedUnit, type Obstacle } from "../../render/fetched-unit.js";
 import { readKustomization } from "../../render/kustomize/kustomization.js";
 import { kustomizationFileIn } from "../../render/kustomize/references.js";
-import { editedUnit, kustomizeUnit } from "../../render/kustomize/unit.js";
+import { editedUnit, KUSTOMIZE, kustomizeUnit } from "../../render/kustomize/unit.js";
 import { FileUnit } from "../../render/plain/file-unit.js";
 import type { Placement, Unit } from "../../render/unit.js";
 import type { ApplierKind } from "../applier-kind.js";
 import { Sync, WAIT, type Applied, type SyncContext } from "../sync.js";
 import { behindArtifact } from "./artifact.js";
 import { FLUX_BEHAVIOUR } from "./behaviour.js";
+import { ignoreRules } from "./ignore-rules.js";
 import { variablesOf, withPostBuild } from "./post-build.js";
-import { findSource, localFolder } from "./source.js";
-import { fluxDestinationOf, fluxInventoryOf } from "./status.js";
-
-// Flux leaves these out of every source.
-const NEVER_IN_ARTIFACT = /(^|\/)(\.github\/|\.circleci\/|(\.sops|\.flux)\.yaml$)/;
-
-export function ignoreRules(rules: JsonObject[], onApply: boolean): IgnoredFields[] {
-  return rules.map((rule) => ({
-    pointers: getStrings(rule, "paths"),
-    managers: [],
-    onApply,
-    only: getObject(rule, "target"),
-  }));
-}
+import { scan, type Scanned } from "./scan.js";
+import { artifactFrom, type Artifact } from "./source-ignore.js";
+import { findSource, locate, sourceKind } from "./source.js";
+import { fluxDependenciesOf, fluxDestinationOf, fluxInventoryOf } from "./status.js";
 
 function deletesWhatItManages(owner: KubeObject): boolean {
   if (get(owner, "spec.suspend") === true) return false;
@@ -54,24 +48,10 @@ function applierOf(owner: KubeObject): Applier {
     serverSide: true,
     force: get(owner, "spec.force") === true,
     selfHeal: true,
+    decrypts: get(owner, "spec.decryption") !== undefined,
     applies: "always",
     ignored: ignoreRules(getObjects(owner, "spec.ignore"), true),
   };
-}
-
-/** What Flux lists when a path has no kustomization: its manifests, and the folders that have one. */
-function scan(render: RenderContext, folder: string): { files: string[]; folders: string[] } {
-  const found = { files: [] as string[], folders: new Set<string>() };
-  for (const file of render.tree.filesUnder(folder)) {
-    if (NEVER_IN_ARTIFACT.test(file)) continue;
-    let outermost: string | undefined;
-    for (let above = parentOf(file); above.length > folder.length; above = parentOf(above)) {
-      if (readKustomization(render, above)) outermost = above;
-    }
-    if (outermost !== undefined) found.folders.add(outermost);
-    else if (/\.ya?ml$/.test(file) && render.sources.headers(render.tree, file)?.length !== 0) found.files.push(file);
-  }
-  return { files: found.files, folders: [...found.folders] };
 }
 
 /** What a Flux Kustomization's own fields add to the kustomization. */
@@ -98,25 +78,78 @@ function editsOf(object: KubeObject, { tree }: RenderContext, folder: string): J
   );
 }
 
-function unitsAt(folder: string, edits: JsonObject, placement: Placement, { render, file }: SyncContext): Unit[] {
+/** Flux runs Kustomize with Helm switched off. */
+function chartFaults(render: RenderContext, units: Unit[]): Scanned["faults"] {
+  const files = unique(
+    units.flatMap(({ inputs, type }) => (type === "build" ? inputs.filter(isKustomizationFile) : [])),
+  );
+  return files
+    .filter((file) => readKustomization(render, parentOf(file))?.releases.length)
+    .map((file) => ({
+      message: `${file} has helmCharts, but Flux builds without Helm, so the build fails`,
+      remedy: "Install the chart with a HelmRelease.",
+      file,
+      near: ["helmCharts"],
+    }));
+}
+
+function unitsAt(
+  object: KubeObject,
+  artifact: Artifact,
+  folder: string,
+  placement: Placement,
+  file: string,
+): { units: Unit[]; faults: Scanned["faults"] } {
+  const { render } = artifact;
+  const edits = editsOf(object, render, folder);
   const own = readKustomization(render, folder);
-  if (own) return [editedUnit(render, own.file, edits, placement, own.file)];
-  const { files, folders } = scan(render, folder);
+  if (own) return { units: [editedUnit(render, own.file, edits, placement, own.file)], faults: [] };
+  const { files, folders, faults } = scan(artifact, folder);
   if (Object.keys(edits).length > 0) {
     const resources = [...files, ...folders].map((path) => `./${beneath(folder, path)}`);
     const generated = kustomizationFileIn(render.tree, folder) ?? childOf(folder, "kustomization.yaml");
-    return [editedUnit(render, generated, { ...edits, resources }, placement, file)];
+    // Kustomize reports a repeated object itself.
+    return {
+      units: [editedUnit(render, generated, { ...edits, resources }, placement, file)],
+      faults: faults.filter((fault) => !fault.message.includes(" twice ")),
+    };
   }
   // With nothing to edit, the parts are independent, and a change to one need not render the others.
-  return [
+  const units = [
     ...files.map((path) => new FileUnit(render.sources, render.tree, path, placement)),
     ...folders.flatMap((path) =>
       [readKustomization(render, path) ?? []].flat().map((node) => kustomizeUnit(render, node, placement)),
     ),
   ];
+  return { units, faults };
+}
+
+const noSuchPath = (path: string, near: string): Obstacle => ({
+  problem: `its path ${path} is not in the repository`,
+  near,
+  remedy: "correct spec.path, or add the folder in the same change",
+});
+
+function localUnits(
+  object: KubeObject,
+  source: KubeObject | undefined,
+  folder: string,
+  sync: Sync,
+  context: SyncContext,
+): Unit[] | undefined {
+  const artifact = artifactFrom(context.render, source);
+  const { tree } = artifact.render;
+  sync.consults(artifact.ignoreFiles);
+  if (tree !== context.render.tree)
+    sync.passesOver(context.render.tree.filesUnder(folder).filter((file) => !tree.files.has(file)));
+  if (!tree.isFolder(folder)) return undefined;
+  const { units, faults } = unitsAt(object, artifact, folder, sync.placement, context.file);
+  for (const fault of [...faults, ...chartFaults(artifact.render, units)]) sync.stops(fault);
+  return units;
 }
 
 function applyKustomization(object: KubeObject, context: SyncContext): Applied | typeof WAIT {
+  const { render, file } = context;
   const place = { namespace: getString(object, "spec.targetNamespace"), destination: fluxDestinationOf(object) };
   const sync = new Sync(object, applierOf(object), context, place);
   const written = {
@@ -128,13 +161,35 @@ function applyKustomization(object: KubeObject, context: SyncContext): Applied |
   const source = findSource(context, object, reference);
   if (!source && context.canWait && (reference.kind !== "GitRepository" || reference.name !== "flux-system"))
     return WAIT;
-  const where = localFolder(context, reference, source, path);
-  if ("why" in where) return sync.unknown(where.why, source?.spec);
-  if (!context.render.tree.isFolder(where.folder))
-    return sync.fails(`its path ${path} is not in the repository`, written.path);
+  if (source) sync.drawsOn(source);
+  sync.needs.push({ kind: sourceKind(getString(reference, "kind") ?? ""), name: getString(reference, "name") ?? "" });
+  const where = locate(context, reference, source, path);
+  if (where === WAIT) return WAIT;
+  const edits = editsOf(object, render, "");
+  const isEditing = (edits.patches ?? get(object, "spec.components")) !== undefined;
+  if (isEditing && (!("folder" in where) || where.remote)) sync.mayEditFolder(path);
+  if (!("folder" in where)) return sync.blockedBy(where);
   const variables = variablesOf(object, sync, context);
   if (variables === WAIT) return WAIT;
-  const units = unitsAt(where.folder, editsOf(object, context.render, where.folder), sync.placement, context);
+
+  const { folder, remote } = where;
+  const unitsIn = (fetched: RenderContext): Unit[] | Obstacle => {
+    const artifact = artifactFrom(fetched, source);
+    const why = fetched.tree.whyOpaque(folder);
+    if (why) return { why: `its path cannot be read, as ${why}` };
+    return artifact.render.tree.isFolder(folder)
+      ? unitsAt(object, artifact, folder, sync.placement, childOf(folder, "kustomization.yaml")).units
+      : {
+          problem: `${describe(object)}: its path ${path} is not in its source`,
+          near: written.path,
+          remedy: "correct spec.path",
+        };
+  };
+  const detail = [folder, edits, get(object, "spec.components"), get(source, "spec.ignore")];
+  const units = remote
+    ? [fetchedUnit(render, { source: remote, builder: KUSTOMIZE, inputs: [file], detail, unitsIn }, sync.placement)]
+    : localUnits(object, source, folder, sync, context);
+  if (!units) return sync.blockedBy(noSuchPath(path, written.path));
   return sync.applies(
     units.map((unit) => withPostBuild(unit, context, variables, getObject(object, "spec.commonMetadata"))),
   );
@@ -147,6 +202,7 @@ export const fluxKustomization: ApplierKind = {
   sync: applyKustomization,
   pathsNamedBy: (object) => [getString(object, "spec.path") ?? ""],
   deletesWhatItManages,
+  dependenciesOf: fluxDependenciesOf,
   destinationOf: fluxDestinationOf,
   inventoryOf: fluxInventoryOf,
 };

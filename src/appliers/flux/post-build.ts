@@ -1,12 +1,13 @@
-import { digest } from "../../base/digest.js";
 import { get, getObject, getObjects, getString, type JsonObject } from "../../base/json.js";
 import { valueOf } from "../../kube/lookup.js";
-import { annotation, isKubeObject, label, type KubeObject } from "../../kube/object.js";
+import { annotation, describe, isKubeObject, label, type KubeObject } from "../../kube/object.js";
 import { holdsSecrets } from "../../kube/secrets/recognise.js";
 import { isUnresolved } from "../../kube/unresolved.js";
-import type { Output, Unit } from "../../render/unit.js";
+import { derivedUnit } from "../../render/derived-unit.js";
+import type { Unit } from "../../render/unit.js";
 import { WAIT, type Sync, type SyncContext } from "../sync.js";
 import { substitute, type Variables } from "./substitute.js";
+import { variableFaults } from "./variable-faults.js";
 
 const OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute";
 
@@ -28,8 +29,15 @@ export function variablesOf(object: KubeObject, sync: Sync, context: SyncContext
     add({ ...getObject(source, "data"), ...getObject(source, "stringData") }, kind === "Secret");
   }
   add(getObject(object, "spec.postBuild.substitute"), false);
+  for (const name of Object.keys(variables.values).filter((key) => !/^[_a-zA-Z]\w*$/.test(key) && !isUnresolved(key))) {
+    sync.stops({
+      message: `${describe(object)} has the variable ${name}, and Flux refuses such a name whether or not it is used`,
+      remedy: `Rename ${name}, with only letters, digits and underscores.`,
+      near: [name],
+    });
+  }
   const always = get(object, "spec.postBuild.substituteStrategy") === "Always";
-  return always || Object.keys(variables.values).length > 0 ? variables : undefined;
+  return always || !variables.complete || Object.keys(variables.values).length > 0 ? variables : undefined;
 }
 
 /** The values of the variables that a Secret names. */
@@ -39,16 +47,13 @@ function flowingInto(object: KubeObject, variables: Variables | undefined): stri
   return names.flatMap((name) => getString(variables?.values, [name]) ?? []);
 }
 
-function finish(object: KubeObject, variables: Variables | undefined, common: JsonObject | undefined): KubeObject {
-  const optsOut = [annotation(object, OPT_OUT), label(object, OPT_OUT)].includes("disabled");
-  const substituted = variables && !optsOut ? substitute(object, variables) : object;
-  const result = isKubeObject(substituted) ? substituted : object;
-  if (!common) return result;
-  const metadata = { ...result.metadata };
+export function withCommonMetadata(object: KubeObject, common: JsonObject | undefined): KubeObject {
+  if (!common) return object;
+  const metadata = { ...object.metadata };
   for (const map of ["labels", "annotations"]) {
     if (common[map]) metadata[map] = { ...getObject(metadata, map), ...getObject(common, map) };
   }
-  return { ...result, metadata };
+  return { ...object, metadata };
 }
 
 /** A unit with what Flux does after the build: variables, then `commonMetadata`. */
@@ -61,18 +66,16 @@ export function withPostBuild(
   const mayHoldVariables = unit.type !== "file" || render.tree.text(unit.root)?.includes("$") === true;
   const used = mayHoldVariables ? variables : undefined;
   if (!used && !common) return unit;
-  const { id, type, builder, root, inputs, applier, namespace, parent } = unit;
-  let output: Output | undefined;
-  const finished = (built: Output): Output => {
-    for (const { object } of built.objects) render.sources.secrets.note(flowingInto(object, used));
-    return { ...built, objects: built.objects.map((item) => ({ ...item, object: finish(item.object, used, common) })) };
-  };
-  return {
-    ...{ id, type, builder, root, inputs, applier, namespace, parent },
-    key: digest([unit.key, used, common]),
-    kinds: unit.headers ? new Set(unit.headers.map(({ kind }) => kind)) : unit.kinds,
-    mayName: (kind, name) => unit.mayName?.(kind, name) ?? true,
-    mayMention: (text) => text.test(JSON.stringify([used, common])) || (unit.mayMention?.(text) ?? true),
-    output: () => (output ??= finished(unit.output())),
-  };
+  return derivedUnit(unit, [used, common], (built) => {
+    const faults = [...(built.faults ?? [])];
+    const objects = built.objects.map((item) => {
+      const { object } = item;
+      render.sources.secrets.note(flowingInto(object, used));
+      const optsOut = [annotation(object, OPT_OUT), label(object, OPT_OUT)].includes("disabled");
+      const substituted = used && !optsOut ? substitute(object, used) : object;
+      if (used && !optsOut) faults.push(...variableFaults(item, used, unit));
+      return { ...item, object: withCommonMetadata(isKubeObject(substituted) ? substituted : object, common) };
+    });
+    return { ...built, objects, faults };
+  });
 }

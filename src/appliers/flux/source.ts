@@ -1,10 +1,12 @@
-import { get, getString, type Json } from "../../base/json.js";
+import { get, getObjects, getString, type Json } from "../../base/json.js";
 import { fromRoot } from "../../base/paths.js";
+import type { ArtifactReference, TreeSource } from "../../fetch/source.js";
 import { valueOf } from "../../kube/lookup.js";
-import type { KubeObject } from "../../kube/object.js";
+import type { GroupKind, KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
-import { isPinned } from "../own-repository.js";
-import type { SyncContext } from "../sync.js";
+import type { Obstacle } from "../../render/fetched-unit.js";
+import { isMainLine, isPinned } from "../own-repository.js";
+import { fetchObstacle, WAIT, type SyncContext } from "../sync.js";
 
 const SOURCE_GROUP = "source.toolkit.fluxcd.io";
 
@@ -22,19 +24,61 @@ export function findSource(
   );
 }
 
-/** The folder of this repository that a path in a Flux source means, or why there is none. */
-export function localFolder(
+export const sourceKind = (kind: string): GroupKind => `${kind}.${SOURCE_GROUP}`;
+
+/** Flux's order: digest, semver, tag. */
+export function artifactOf(source: KubeObject): ArtifactReference {
+  const [digest, semver, tag, filter] = ["digest", "semver", "tag", "semverFilter"].map((key) =>
+    getString(source, ["spec", "ref", key]),
+  );
+  // Image automation writes a digest after the tag.
+  const [plain, pinned] = tag?.split("@") ?? [];
+  return {
+    version: semver ?? plain ?? "latest",
+    digest: digest ?? (semver === undefined ? pinned : undefined),
+    filter,
+    layer: getString(source, "spec.layerSelector.mediaType"),
+    insecure: get(source, "spec.insecure") === true,
+  };
+}
+
+function revisionOf(source: KubeObject | undefined): { revision: string; isFixed: boolean } {
+  const [commit, name, semver, tag, branch] = ["commit", "name", "semver", "tag", "branch"].map((key) =>
+    getString(source, ["spec", "ref", key]),
+  );
+  const isFixed = commit !== undefined || (name === undefined ? (semver ?? tag) !== undefined : isPinned(name));
+  return { revision: commit ?? name ?? semver ?? tag ?? branch ?? "master", isFixed };
+}
+
+/** A folder of this repository, or of a source to fetch. */
+export interface Located {
+  folder: string;
+  remote?: TreeSource;
+}
+
+function remoteOf(source: KubeObject | undefined, isOwn: boolean): TreeSource | undefined {
+  const url = getString(source, "spec.url");
+  if (!source || url === undefined) return undefined;
+  if (source.kind === "GitRepository") return { url, revision: revisionOf(source).revision, isOwn };
+  return source.kind === "OCIRepository" && url.startsWith("oci://")
+    ? { ...artifactOf(source), url: url as `oci://${string}` }
+    : undefined;
+}
+
+/** What a path in a Flux source means. */
+export function locate(
   context: SyncContext,
   reference: Json | undefined,
   source: KubeObject | undefined,
   written: string,
-): { folder: string } | { why: string } {
+): Located | Obstacle | typeof WAIT {
+  const { render, own, cluster, canWait } = context;
   const [kind = "", name = ""] = [getString(reference, "kind"), getString(reference, "name")];
   const folder = fromRoot(written);
-  if (isUnresolved(written)) return { why: "its path holds a variable" };
+  if (isUnresolved(written)) return { why: "its path holds a variable", remedy: "define the variable in Git" };
   if (folder === undefined) return { why: "its path leads out of the repository" };
   const bootstrap = valueOf(
-    context.cluster.get({ kind: `GitRepository.${SOURCE_GROUP}`, namespace: "flux-system", name: "flux-system" }),
+    cluster.get({ kind: sourceKind("GitRepository"), namespace: "flux-system", name: "flux-system" }),
   );
   // An artifact made elsewhere is this repository only where the configuration says so.
   const mayBeGit = kind === "GitRepository" || kind === "ExternalArtifact";
@@ -44,11 +88,21 @@ export function localFolder(
     path: mayBeGit ? folder : undefined,
     bootstrapUrl: getString(bootstrap, "spec.url"),
   };
-  if (!context.own.holds(clues)) return { why: `${kind} ${name} is not this repository` };
-  const pinned =
-    ["tag", "semver", "commit"].some((key) => get(source, ["spec", "ref", key])) ||
-    isPinned(getString(source, "spec.ref.name"));
-  if (kind === "GitRepository" && pinned) return { why: `${kind} ${name} is pinned to a tag or commit` };
-  const why = context.render.tree.whyOpaque(folder);
-  return why ? { why: `its path cannot be read, as ${why}` } : { folder };
+  const isOwn = own.holds(clues);
+  // Another applier may yet show that the URL is this repository's.
+  if (!isOwn && mayBeGit && canWait) return WAIT;
+  const { revision, isFixed } = revisionOf(source);
+  const isIncluded = getObjects(source, "spec.include").length > 0 && !render.tree.isFolder(folder);
+  if (isOwn && !(kind === "GitRepository" && isFixed)) {
+    const why = render.tree.whyOpaque(folder);
+    if (why) return { why: `its path cannot be read, as ${why}` };
+    if (isIncluded || (!render.tree.isFolder(folder) && !isMainLine(revision)))
+      return { why: `its path is not on this branch of ${kind} ${name}` };
+    return { folder };
+  }
+  const remote = remoteOf(source, isOwn);
+  const refused = remote && fetchObstacle(render, remote);
+  if (remote && !refused && getObjects(source, "spec.include").length === 0) return { folder, remote };
+  const remedy = `if it is, list ${kind}/${name} under sources.local in .lint-manifests.yaml`;
+  return { why: `${kind} ${name} is not this repository`, remedy: refused?.remedy ?? remedy };
 }

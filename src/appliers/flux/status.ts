@@ -1,5 +1,5 @@
 import { get, getObjects, getString } from "../../base/json.js";
-import { groupKind, type KubeObject, type Ref } from "../../kube/object.js";
+import { groupKind, kindOf, type KubeObject, type Ref } from "../../kube/object.js";
 
 /** The cluster that `spec.kubeConfig` sends to, named after its Secret or ConfigMap. */
 export function fluxDestinationOf(object: KubeObject): string | undefined {
@@ -16,4 +16,12 @@ export function fluxInventoryOf(owner: KubeObject): Ref[] | undefined {
       /^([^_]*)_(.*)_([^_]*)_([^_]*)$/.exec(getString(entry, "id") ?? "") ?? [];
     return { kind: groupKind(group, kind), namespace: namespace || undefined, name: name.replaceAll("__", ":") };
   });
+}
+
+export function fluxDependenciesOf(owner: KubeObject): Ref[] {
+  return getObjects(owner, "spec.dependsOn").map((entry) => ({
+    kind: kindOf(owner),
+    namespace: getString(entry, "namespace") ?? owner.metadata.namespace,
+    name: getString(entry, "name") ?? "",
+  }));
 }

@@ -7,13 +7,22 @@ export function hookSettings(object: KubeObject, hookKey: string, recreatingPoli
   if (hook === "Skip") return { applies: "never" };
   // With no policy, both tools delete the old hook before they create the new one.
   const policy = annotation(object, `${hookKey}-delete-policy`);
-  return policy === undefined || recreatingPolicies.test(policy) ? { applies: "hook" } : {};
+  const isRecreated = policy === undefined || recreatingPolicies.test(policy);
+  // Neither deletes a hook that leaves Git.
+  return { isHook: true, prune: false, deletesWithOwner: false, ...(isRecreated && { applies: "hook" }) };
 }
 
+export const HELM_HOOK = "helm.sh/hook";
+export const isKeptByHelm = (object: KubeObject): boolean => annotation(object, "helm.sh/resource-policy") === "keep";
+export const helmHookSettings = (object: KubeObject): Partial<Applier> =>
+  hookSettings(object, HELM_HOOK, /before-hook-creation|hook-succeeded/);
+
 function helmSettings(object: KubeObject): Partial<Applier> {
+  const isIdleOnUpgrade = annotation(object, HELM_HOOK)?.includes("upgrade") === false;
   return {
-    ...(annotation(object, "helm.sh/resource-policy") === "keep" && { prune: false, deletesWithOwner: false }),
-    ...hookSettings(object, "helm.sh/hook", /before-hook-creation|hook-succeeded/),
+    ...(isKeptByHelm(object) && { prune: false, deletesWithOwner: false }),
+    ...helmHookSettings(object),
+    ...(isIdleOnUpgrade && { applies: "create" }),
   };
 }
 

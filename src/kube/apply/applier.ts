@@ -1,5 +1,5 @@
-import { getString, isObject, type Json, type JsonObject } from "../../base/json.js";
-import { groupOf, type KubeObject } from "../object.js";
+import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { CRD, kindOf, type KubeObject } from "../object.js";
 
 /** A field that the applier leaves as it is on an object that already exists. */
 export interface IgnoredFields {
@@ -11,6 +11,8 @@ export interface IgnoredFields {
   onApply: boolean;
   /** The `group`, `kind`, `name` and `namespace` that it is for, where it is not for every object. */
   only?: JsonObject | undefined;
+  /** Reads `only` as its tool does. */
+  isFor?(object: KubeObject): boolean;
 }
 
 export type ApplyMode = "server-side" | "client-side";
@@ -26,7 +28,7 @@ export interface Behaviour {
   /** The settings that an object's own labels and annotations replace. */
   overridesOn(object: KubeObject): Partial<Applier>;
   /** Makes a test for the names of the managers whose fields on a live object count as its own. */
-  ownManagersOf(live: KubeObject): (name: string) => boolean;
+  ownManagersOf(live: KubeObject, settings?: Applier): (name: string) => boolean;
   /** Whether it deletes the stored object and creates it again, once an update is refused. */
   recreates(settings: Applier, stored: KubeObject): boolean;
   /** How it applies where its settings do not say. */
@@ -41,6 +43,12 @@ export interface Behaviour {
   foldsStringData?: boolean;
   /** It leaves out a StorageClass's empty `parameters`. */
   dropsEmptyParameters?: boolean;
+  /** It never deletes a CRD. */
+  sparesCrds?: boolean;
+  /** It refuses an object with no namespace, where others fill one in. */
+  needsNamespace?: boolean;
+  /** It tries every object on the server before it applies any, so one refusal stops them all. */
+  triesAllFirst?: boolean;
   /** For remedies. */
   advice: {
     /** What keeps an object from being pruned. */
@@ -72,27 +80,42 @@ export interface Applier {
   selfHeal?: boolean;
   /** `create`: only when absent. `never`: not at all. `hook`: created anew on each sync. */
   applies: "always" | "create" | "never" | "hook";
+  /** With `create`: it is certain that an upgrade neither creates nor updates the object. */
+  skipsUpgrades?: boolean;
+  /** The name of the chart that it installs, where the repository shows it. */
+  chart?: string | undefined;
+  /** It is a hook, and so no part of what the applier keeps in step. */
+  isHook?: boolean;
+  /** Its deletion with `owner` waits for a person. */
+  confirmsDeletion?: boolean;
+  /** It will not prune the last of its objects. */
+  refusesEmpty?: boolean;
+  /** The name of the Application, where `owner` generates it. */
+  generated?: string;
+  /** The Application stays when `owner` stops generating it. */
+  outlivesGenerator?: boolean;
+  /** The Argo CD project that limits it. */
+  project?: string | undefined;
+  /** False where it applies SOPS ciphertext as it stands. */
+  decrypts?: boolean;
+  /** False where server-side apply leaves the fields of `kubectl apply` with kubectl. */
+  migratesClientSide?: boolean;
+  /** False where it refuses an object that exists without its marks. */
+  adopts?: boolean;
   ignored: readonly IgnoredFields[];
-}
-
-/** Both tools allow patterns here. One that is more than a list of names is taken to match, which keeps rules quiet. */
-function isFor({ apiVersion, kind, metadata }: KubeObject, only: JsonObject): boolean {
-  return Object.entries({ group: groupOf(apiVersion), kind, name: metadata.name, namespace: metadata.namespace }).every(
-    ([key, actual]) => {
-      const wanted = getString(only, key)?.replace(/^\(|\)$/g, "");
-      return !wanted || /[*+?[]/.test(wanted) || wanted.split("|").includes(actual ?? "");
-    },
-  );
 }
 
 /** An applier's settings with the object's own overrides. */
 export function applierFor(object: KubeObject, applier: Applier): Applier {
   const { behaviour, ignored } = applier;
   const steers = (map: Json | undefined): boolean => isObject(map) && Object.keys(map).some(behaviour.isSetting);
-  if (ignored.length === 0 && !steers(object.metadata.annotations) && !steers(object.metadata.labels)) return applier;
+  const isSpared = behaviour.sparesCrds === true && kindOf(object) === CRD;
+  if (ignored.length === 0 && !isSpared && !steers(object.metadata.annotations) && !steers(object.metadata.labels))
+    return applier;
   return {
     ...applier,
-    ignored: ignored.filter(({ only }) => isFor(object, only ?? {})),
+    ignored: ignored.filter((fields) => fields.isFor?.(object) ?? true),
     ...behaviour.overridesOn(object),
+    ...(isSpared && { prune: false, deletesWithOwner: false }),
   };
 }

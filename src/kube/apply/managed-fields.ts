@@ -83,8 +83,8 @@ export function ownersAt(object: KubeObject, path: PathLike): readonly Manager[]
 }
 
 /** Makes a test for the managers of `live` whose fields count as the applier's own. */
-export function actsFor({ behaviour }: Applier, live: KubeObject): (manager: Manager) => boolean {
-  const isOwn = behaviour.ownManagersOf(live);
+export function actsFor(applier: Applier, live: KubeObject): (manager: Manager) => boolean {
+  const isOwn = applier.behaviour.ownManagersOf(live, applier);
   return ({ name, subresource }) => subresource === undefined && isOwn(name);
 }
 

@@ -59,6 +59,8 @@ export interface KindSchema {
   isNative: boolean;
   /** Whether a field that it lacks is certainly unknown to the server. */
   isComplete: boolean;
+  /** It may be for another version of the CRD than the cluster has, so it supports a warning at most. */
+  isAdvisory?: boolean;
 }
 
 /** A rule that compares with the stored object. */

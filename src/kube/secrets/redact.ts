@@ -14,6 +14,15 @@ const PUBLIC_METADATA =
 /** Takes the place of a value: its length in bytes and its digest. It is valid base64 itself. */
 export const STAND_IN = /(?:\(not base64\) )?hidden(\d{10})[A-Za-z0-9+/]{43}=/;
 
+const SOPS_VALUE = "ENC[AES256_GCM,";
+
+export const isSopsEncrypted = (secret: JsonObject): boolean =>
+  ["data", "stringData"].some((field) =>
+    Object.values(getObject(secret, field) ?? {}).some(
+      (value) => typeof value === "string" && value.startsWith(SOPS_VALUE),
+    ),
+  );
+
 /** The number of bytes that a stand-in replaces. */
 export function sizeBehind(value: Json | undefined): number {
   return typeof value === "string" ? Number(STAND_IN.exec(value)?.[1] ?? 0) : 0;
@@ -28,6 +37,8 @@ function standIn(value: Json | undefined, encoding: "base64" | "utf8", found: st
   }
   if (isUnresolved(value)) {
     found.push(...value.split(PLACEHOLDERS), ...(value.match(/(?<=\$\{\w+:?[-=])[^}]+/g) ?? []));
+    if (value.startsWith(SOPS_VALUE))
+      return `${SOPS_VALUE}${createHash("sha256").update(value).digest("hex").slice(0, 16)}]`;
     // The variables' names stay, since whatever fills them in is secret too.
     const variables = [...value.matchAll(/(?<!\$)\$\{(\w+)(:?[-=])?/g)];
     return `ENC[${variables.map(([, name, fallback]) => `\${${name ?? ""}${fallback ? ":=" : ""}}`).join("")}]`;

@@ -1,6 +1,6 @@
 import { getObjects, getString, isObject, type JsonObject } from "../../base/json.js";
 import { beneath, childOf, isWithin, resolveInside } from "../../base/paths.js";
-import type { RemoteChart } from "../../fetch/remote.js";
+import type { RemoteChart } from "../../fetch/source.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
 import type { RenderContext } from "../context.js";
 import type { Gap } from "../unit.js";
@@ -64,7 +64,13 @@ function collect(context: RenderContext, folder: string, copy: string, chart: Lo
     } else if (repository !== "") {
       const version =
         typeof dependency.version === "number" ? String(dependency.version) : getString(dependency, "version");
-      chart.missing.push({ copy, file, name, remote: { repository, name, version } });
+      // `helm dependency build`, which Argo CD runs, takes the locked version.
+      const locked = getObjects(chartMetadata(context, file.replace(/yaml$/, "lock")), "dependencies").filter(
+        (entry) => entry.name === name,
+      );
+      const exact =
+        locked.length === 1 && /[*^~<>x|]/.test(version ?? "*") ? getString(locked[0], "version") : undefined;
+      chart.missing.push({ copy, file, name, remote: { repository, name, version: exact ?? version } });
     }
   }
 }

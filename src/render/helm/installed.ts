@@ -1,23 +1,59 @@
+import { CRD, type GroupKind } from "../../kube/object.js";
 import type { RenderContext } from "../context.js";
+import { derivedUnit } from "../derived-unit.js";
+import { gapsOf } from "../manifest-index.js";
 import { FileUnit } from "../plain/file-unit.js";
 import type { Placement, Unit } from "../unit.js";
 import { crdFiles, localChart } from "./chart.js";
-import { helmUnit, type Release } from "./release.js";
+import { helmUnit, type Circumstances, type Release } from "./release.js";
+
+/** How an applier treats a chart's crds/ folder. `install`: on the first install, and surely never again. */
+export type CrdPolicy = "always" | "create" | "install" | "never";
+
+const ONLY_CRDS: ReadonlySet<GroupKind> = new Set([CRD]);
+
+function crdPlacement(placement: Placement, policy: CrdPolicy): Placement {
+  const applies = policy === "install" ? "create" : policy;
+  const applier = {
+    ...placement.applier,
+    applies,
+    prune: false,
+    deletesWithOwner: false,
+    skipsUpgrades: policy === "install",
+  };
+  return { ...placement, applier, outsideRelease: true };
+}
+
+/** Splits a build in two: the CRDs that lie in no file of the repository, and the release. */
+export function withCrdsApart(unit: Unit, placement: Placement, policy: CrdPolicy): Unit[] {
+  const release = derivedUnit(unit, null, (output) => ({
+    ...output,
+    objects: output.objects.filter((item) => !item.outsideRelease),
+  }));
+  const crds = derivedUnit(unit, policy, (output) => ({
+    objects: output.objects.filter(({ outsideRelease, origin }) => outsideRelease && !origin),
+    gaps: gapsOf(unit, output).map((gap) => ({ ...gap, kinds: [CRD], isEcho: true })),
+  }));
+  const { applier } = crdPlacement(placement, policy);
+  return policy === "never"
+    ? [release]
+    : [{ ...crds, applier, id: `${unit.id} crds`, outsideRelease: true, kinds: ONLY_CRDS }, release];
+}
 
 /** A release as Helm itself installs it: the templates, and apart from them the CRDs, which it never deletes. */
 export function installedRelease(
   context: RenderContext,
   release: Omit<Release, "includeCrds">,
   placement: Placement,
-  crds: "create" | "always" | "never",
+  policy: CrdPolicy,
+  exists?: Circumstances["exists"],
 ): Unit[] {
-  const applier = { ...placement.applier, applies: crds, prune: false, deletesWithOwner: false };
-  const files =
-    typeof release.chart === "string" && crds !== "never" ? crdFiles(localChart(context, release.chart)) : [];
+  const local = typeof release.chart === "string" ? localChart(context, release.chart) : undefined;
+  const files = local && policy !== "never" ? crdFiles(local) : [];
+  const includeCrds = policy !== "never" && (!local || (context.fetcher.isOn && local.missing.length > 0));
+  const unit = helmUnit(context, { ...release, includeCrds }, placement, exists);
   return [
-    ...files.map(
-      (file) => new FileUnit(context.sources, context.tree, file, { ...placement, applier, outsideRelease: true }),
-    ),
-    helmUnit(context, { ...release, includeCrds: false }, placement),
+    ...files.map((file) => new FileUnit(context.sources, context.tree, file, crdPlacement(placement, policy))),
+    ...(includeCrds ? withCrdsApart(unit, placement, policy) : [unit]),
   ];
 }

@@ -1,20 +1,16 @@
 import { digest } from "../../base/digest.js";
-import { getObjects, type JsonObject } from "../../base/json.js";
 import { childOf } from "../../base/paths.js";
-import type { Lazy } from "../../base/pending.js";
-import { describeChart, fetchChart, freshness, type RemoteChart } from "../../fetch/remote.js";
-import { aliasProblemIn } from "../../manifest/documents.js";
+import { lazy } from "../../base/pending.js";
+import type { RemoteChart } from "../../fetch/source.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import { cachedBuild, contentsOf, unreadableAmong, type RenderContext } from "../context.js";
-import type { Builder, Gap, Output, Placement, Unit } from "../unit.js";
-import { chartMetadata, localChart, SHAPES_OUTPUT, type LocalChart } from "./chart.js";
-import { confineSchemas, unpackArchives, type Copy } from "./copy.js";
-import { readHelmOutput, withoutRandomness } from "./output.js";
-import { helmProgram } from "./program.js";
-import { secretTemplatesIn, withoutValues, withTheirParts } from "./secrets.js";
-
-/** Later values win. A file is in the repository; `set` is one `--set` or `--set-string` argument. */
-export type Values = { file: string } | { inline: JsonObject | string } | { set: string; asString: boolean };
+import { unreadableAmong, type Capabilities, type RenderContext } from "../context.js";
+import type { Builder, Failure, Gap, Output, Placement, Unit } from "../unit.js";
+import { localChart, type LocalChart } from "./chart.js";
+import { loadLocalChart, loadRemoteChart, type LoadedChart } from "./load.js";
+import { templated } from "./run.js";
+import { apisAskedIn } from "./templates.js";
+import { unreadValues, type Rendition } from "./unread-values.js";
+import { readValues, valueFilesOf, type GivenValues, type Values } from "./values.js";
 
 export interface Release {
   /** A folder in the repository, or a chart to fetch. */
@@ -25,169 +21,145 @@ export interface Release {
   includeCrds: boolean;
   /** The file to blame where the chart is remote. */
   declaredIn: string;
+  /** Helm runs against the cluster, and not as `helm template`. */
+  isReal?: boolean;
+  /** The chart's own values.yaml is not used. */
+  dropsDefaults?: boolean;
+  skipsSchema?: boolean;
+  /** Flux adds the source's revision to the chart's version. */
+  stampsRevision?: boolean;
+  /** In place of the cluster's. */
+  kubeVersion?: string | undefined;
+  apiVersions?: readonly string[];
+  /** Values that cannot be read, and that may change anything. */
+  hidden?: Pick<Gap, "reason" | "remedy" | "key"> | undefined;
+}
+
+/** What does not set one release apart from another. */
+export interface Circumstances {
+  target?: string | undefined;
+  /** Whether the release is there already. Default: no. */
+  exists?: (() => Promise<boolean>) | undefined;
 }
 
 export interface PreparedRelease {
   key: string;
   root: string;
   inputs: string[];
-  local: LocalChart | undefined;
+
   render(): Promise<Output>;
 }
 
 export const HELM: Builder = { command: "helm template", countedAs: "releases", isTemplated: true, isRelease: true };
 
-const RANDOM_FUNCTIONS = /\b(rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|htpasswd|bcrypt|shuffle|encryptAES)\b/;
+const renditions = new WeakMap<NonNullable<Output["review"]>, Rendition>();
 
-const NEEDS_WHAT_IS_MISSING = /no template|not defined|nil pointer/;
-
-/** Fetches the dependencies that it may, and takes the others off the chart's list. */
-async function supplyDependencies(context: RenderContext, { missing, files }: LocalChart, copy: Copy): Promise<Gap[]> {
-  const gaps: Gap[] = [];
-  const dropped = new Map<string, string[]>();
-  for (const { copy: folder, file, name, remote, gap } of missing) {
-    const fetched = remote && (await fetchChart(context, remote, helmProgram));
-    if (fetched?.value !== undefined) {
-      copy.set(`${folder}/charts/${name}.tgz`, Buffer.from(fetched.value, "base64"));
-      continue;
-    }
-    gaps.push(...[gap ?? fetched?.gap].flatMap((left) => (left ? { ...left, file } : [])));
-    dropped.set(file, [...(dropped.get(file) ?? []), name]);
-  }
-  for (const [path, file] of files) {
-    const names = dropped.get(file);
-    if (!names) continue;
-    const metadata = chartMetadata(context, file);
-    const dependencies = getObjects(metadata, "dependencies").filter(
-      ({ name }) => !names.some((left) => left === name),
-    );
-    copy.set(path, JSON.stringify({ ...metadata, dependencies }));
-  }
-  return gaps;
+async function capabilitiesFor(
+  context: RenderContext,
+  chart: LoadedChart,
+  release: Release,
+  target: string | undefined,
+): Promise<Capabilities> {
+  const ask = async (): Promise<{ apis: string[] | undefined }> => ({ apis: apisAskedIn((await chart.files()).copy) });
+  const { apis } = await context.cache.once(digest(["apis", chart.id]), ask, () => true);
+  const cluster = await context.capabilitiesOf(target, apis);
+  const served = release.apiVersions?.length ? [...release.apiVersions] : cluster.served;
+  return { ...cluster, served, kubeVersion: release.kubeVersion ?? cluster.kubeVersion };
 }
 
-function valueArguments({ tree }: RenderContext, values: Values[], copy: Copy): string[] {
-  return values.map((item, index) => {
-    if ("set" in item) return `--set${item.asString ? "-string" : ""}=${item.set}`;
-    const inline = "inline" in item ? item.inline : (tree.text(item.file) ?? "");
-    copy.set(`values-${index}.yaml`, typeof inline === "string" ? inline : JSON.stringify(inline));
-    return `--values=values-${index}.yaml`;
-  });
-}
-
-function helmMessage(errors: string, values: Values[]): string {
-  const lines = errors.slice(Math.max(errors.indexOf("Error:"), 0)).split("\n");
-  return lines
-    .filter((line) => line.trim() !== "" && !line.startsWith("Use --debug"))
-    .map((line) => line.trim())
-    .join(" ")
-    .replace(/^Error: /, "")
-    .replace(/values-(\d+)\.yaml/g, (_, index: string) => {
-      const item = values[Number(index)];
-      return item && "file" in item ? item.file : "the inline values";
-    })
-    .slice(0, 400);
+/** Whoever bumps a remote chart cannot correct it. */
+function explained(failure: Failure, { chart }: Release): Failure {
+  if (typeof chart === "string") return failure;
+  const remedy = failure.message.includes("kubeVersion")
+    ? "upgrade the cluster first, or stay on a version of the chart that supports it"
+    : `change the values as the upgrade notes of ${chart.name} say, or stay on the earlier version`;
+  return { ...failure, remedy, near: [chart.version ?? chart.name] };
 }
 
 async function render(
   context: RenderContext,
   release: Release,
-  local: LocalChart | undefined,
+  local: LocalChart | RemoteChart,
   root: string,
+  { target, exists }: Circumstances,
 ): Promise<Output> {
-  const { tree, sandbox } = context;
-  const copy: Copy = new Map(local && (await contentsOf(tree, local.files)));
-  const valueFiles = release.values.flatMap((item) => ("file" in item ? item.file : []));
-  await tree.load(valueFiles);
-  const essential = [...(local?.files ?? [])].flatMap(([path, file]) => (SHAPES_OUTPUT.test(path) ? file : []));
-  const unreadable = unreadableAmong(tree, [...essential, ...(local?.opaque ?? []), ...valueFiles]);
+  const valueFiles = valueFilesOf(release.values);
+  await context.tree.load(valueFiles);
+  const unreadable = unreadableAmong(context.tree, valueFiles);
   if (unreadable.length > 0) return { objects: [], gaps: unreadable };
-  for (const file of [...essential.filter((path) => path.endsWith("values.yaml")), ...valueFiles]) {
-    const problem = aliasProblemIn(tree.text(file) ?? "");
-    if (problem) return { objects: [], failure: { ...problem, file } };
-  }
-  const gaps = local ? await supplyDependencies(context, local, copy) : [];
-  if (typeof release.chart !== "string") {
-    const { value, gap } = await fetchChart(context, release.chart, helmProgram);
-    if (gap) return { objects: [], gaps: [{ ...gap, file: root, namespace: release.namespace }] };
-    copy.set("chart.tgz", Buffer.from(value, "base64"));
-  }
-  await unpackArchives(copy);
-  const remarks = confineSchemas(copy)
-    ? [{ reason: "the parts of the values schema that lie elsewhere were not checked", file: root }]
-    : [];
-  const args = [
-    "template",
-    "--skip-tests",
-    `--namespace=${release.namespace ?? "default"}`,
-    ...(release.includeCrds ? ["--include-crds"] : []),
+  const chart = await ("files" in local ? loadLocalChart(context, local) : loadRemoteChart(context, local, release));
+  if ("objects" in chart) return chart;
+  const values = await readValues(context, release, async (path) =>
+    (await chart.files()).copy.get(`chart/${path}`)?.toString(),
+  );
+  if ("objects" in values) return values;
 
-    ...valueArguments(context, release.values, copy),
-    ...["--", release.name, "./chart"],
-  ];
-  const what = typeof release.chart === "string" ? root : describeChart(release.chart);
-  return sandbox.use(what, copy, async (workdir) => {
-    const once = async (): Promise<ReturnType<typeof readHelmOutput>> => {
-      const { ok, output, errors } = await workdir.run(helmProgram(), args);
-      return ok
-        ? readHelmOutput(output, local?.files ?? new Map())
-        : helmMessage(withoutValues(errors, copy, release.values), release.values);
-    };
-    const first = await once();
-    if (typeof first === "string") {
-      return gaps.length > 0 && NEEDS_WHAT_IS_MISSING.test(first)
-        ? { objects: [], gaps }
-        : {
-            objects: [],
-            failure: { message: first, file: root, mayNeedValues: !/parse error|cannot load/.test(first) },
-            secrets: secretTemplatesIn(copy).length > 0 ? [] : undefined,
-          };
-    }
-    const isRandom = [...copy].some(
-      ([path, text]) => path.includes("/templates/") && RANDOM_FUNCTIONS.test(String(text)),
-    );
-    const second = isRandom ? await once() : first;
-    const objects =
-      typeof second === "string" || second === first ? first.objects : withoutRandomness(first.objects, second.objects);
-    return { objects, gaps, remarks, secrets: first.secrets && withTheirParts(first.secrets, copy, release.values) };
-  });
+  const job = { chart, root, files: "files" in local ? local.files : new Map<string, string>() };
+  const capabilities = await capabilitiesFor(context, chart, release, target);
+  const isUpgrade = (await exists?.()) ?? false;
+  const renderWith = (given: readonly GivenValues[]): Promise<Output> =>
+    templated(context, job, { release: { ...release, values: [] }, values: given, capabilities, isUpgrade });
+  const output = await renderWith(values);
+  const { hidden, name, namespace, declaredIn: file } = release;
+  const gaps = [...chart.gaps, ...(hidden ? [{ ...hidden, file, namespace, isDoubt: true }] : [])];
+  if (output.failure) {
+    const isExcused =
+      hidden && output.failure.mayNeedValues && !/kubeVersion|additional propert/i.test(output.failure.message);
+    return isExcused ? { objects: [], gaps } : { ...output, failure: explained(output.failure, release) };
+  }
+  const rendition = {
+    name,
+    chart,
+    values,
+    output,
+    file,
+    version: "files" in local ? undefined : local.version,
+    render: renderWith,
+  };
+  const review: Output["review"] = (before) =>
+    hidden || release.skipsSchema
+      ? Promise.resolve([])
+      : unreadValues(rendition, before?.review && renditions.get(before.review));
+  renditions.set(review, rendition);
+  return { ...output, gaps, review };
 }
 
-export function prepareRelease(context: RenderContext, release: Release): PreparedRelease {
+export function prepareRelease(
+  context: RenderContext,
+  release: Release,
+  circumstances: Circumstances = {},
+): PreparedRelease {
   const { chart, values, declaredIn } = release;
-  const local = typeof chart === "string" ? localChart(context, chart) : undefined;
+  const source = typeof chart === "string" ? localChart(context, chart) : chart;
+  const local = "files" in source ? source : undefined;
   const root = typeof chart === "string" ? childOf(chart, CHART_FILE) : declaredIn;
-  const inputs = [...(local?.files.values() ?? []), ...values.flatMap((item) => ("file" in item ? item.file : []))];
-  const remotes = typeof chart === "string" ? (local?.missing.flatMap(({ remote }) => remote ?? []) ?? []) : [chart];
-  const fetching = context.allowRemote && remotes.map(({ version }) => freshness(version));
+  const inputs = [...(local?.files.values() ?? []), ...valueFilesOf(values)];
   const key = digest([
     { ...release, declaredIn: root },
-    fetching,
     [...inputs, ...(local?.opaque ?? [])].map((file) => [
       file,
       context.tree.files.get(file) ?? context.tree.opaqueIdOf(file),
     ]),
   ]);
-  return { key, root, inputs, local, render: () => render(context, release, local, root) };
+  return { key, root, inputs, render: () => render(context, release, source, root, circumstances) };
 }
 
-export function helmUnit(context: RenderContext, release: Release, placement: Placement): Unit {
-  const prepared = prepareRelease(context, release);
+export function helmUnit(
+  context: RenderContext,
+  release: Release,
+  placement: Placement,
+  exists?: Circumstances["exists"],
+): Unit {
+  const prepared = prepareRelease(context, release, { target: placement.target, exists });
   const { key, root, inputs } = prepared;
-  const built: Lazy<Output> = cachedBuild(
-    context,
-    () => digest([key, helmProgram().identity]),
-    () => prepared.render(),
-  );
+  const built = lazy(() => prepared.render(), false);
   return {
-    ...placement,
+    ...{ ...placement, key, root, inputs },
     type: "build",
     builder: HELM,
     id: `${placement.id}helm ${release.name}`,
-    key,
-    root,
-    inputs,
     namespace: release.namespace,
+    fetched: typeof release.chart === "string" ? undefined : "chart",
     output: () => built.get(),
   };
 }

@@ -18,7 +18,7 @@ function buildOf(context: RenderContext, folder: string): Build {
       const written = getString(chartMetadata(context, file), "name") ?? nameOf(folder);
       const name = written.toLowerCase().replaceAll("_", "-").slice(0, 53);
       const values = variantFile === undefined ? [] : [{ file: variantFile }];
-      const release = { chart: folder, name, namespace, values, declaredIn: file };
+      const release = { chart: folder, name, namespace, values, declaredIn: file, isReal: true };
       return installedRelease(context, release, { ...placement, id: `${folder} ` }, "always");
     },
   };

@@ -4,7 +4,7 @@ import { mayHoldSecret } from "../../kube/secrets/recognise.js";
 import { hideWritten, literalsOf } from "../../kube/secrets/written.js";
 import { parseDocuments } from "../../manifest/documents.js";
 import type { Copy } from "./copy.js";
-import type { Values } from "./release.js";
+import type { GivenValues } from "./values.js";
 
 const isValuesFile = (path: string): boolean => /(^|\/)values[^/]*\.ya?ml$/.test(path) && !path.includes("/templates/");
 
@@ -14,15 +14,15 @@ function scalarsIn(value: Json | undefined): string[] {
   return Object.values(value).flatMap(scalarsIn);
 }
 
-const valueTexts = (copy: Copy, values: Values[]): string[] => [
+const valueTexts = (copy: Copy, values: readonly GivenValues[]): string[] => [
   ...[...copy].flatMap(([path, text]) => (isValuesFile(path) ? String(text) : [])),
-  ...values.flatMap((item) =>
-    "set" in item ? `set: ${JSON.stringify(item.set.slice(item.set.indexOf("=") + 1))}` : [],
+  ...values.map((item) =>
+    "set" in item ? `set: ${JSON.stringify(item.set.slice(item.set.indexOf("=") + 1))}` : item.text,
   ),
 ];
 
 /** A Secret's values, and the chart's values that they were put together from, as a URL is from a password. */
-export function withTheirParts(secrets: readonly string[], copy: Copy, values: Values[]): string[] {
+export function withTheirParts(secrets: readonly string[], copy: Copy, values: readonly GivenValues[]): string[] {
   const given = valueTexts(copy, values).flatMap((text) => scalarsIn(parseDocuments(text).values));
   const all = secrets.join("\n");
   return unique([...secrets, ...given.filter((value) => value.length >= 6 && all.includes(value))]);
@@ -34,7 +34,7 @@ export const secretTemplatesIn = (copy: Copy): string[] =>
   );
 
 /** Helm's complaint, without the values that could have gone into a Secret. */
-export function withoutValues(message: string, copy: Copy, values: Values[]): string {
+export function withoutValues(message: string, copy: Copy, values: readonly GivenValues[]): string {
   const templates = secretTemplatesIn(copy);
   if (templates.length === 0) return message;
   const [beforeDump = ""] = message.split(/map\[|\[\]interface/);

@@ -1,7 +1,8 @@
 import { get, getObject, getString, getStrings, type JsonObject } from "../../base/json.js";
 import { childOf } from "../../base/paths.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import type { Release, Values } from "../helm/release.js";
+import type { Release } from "../helm/release.js";
+import type { Values } from "../helm/values.js";
 import { isRemote, type References } from "./references.js";
 
 /** A `helmCharts` entry as a release. We run Helm ourselves, since Kustomize would fetch whatever the entry names. */
@@ -47,5 +48,7 @@ export function releaseOf(
     values,
     includeCrds: entry.includeCRDs === true,
     declaredIn: references.file,
+    kubeVersion: getString(entry, "kubeVersion"),
+    apiVersions: getStrings(entry, "apiVersions"),
   };
 }

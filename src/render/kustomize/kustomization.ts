@@ -1,12 +1,13 @@
 import { getOrAdd, oncePer } from "../../base/collections.js";
 import { getList, getObjects, getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { parentOf } from "../../base/paths.js";
+import type { KubeObject } from "../../kube/object.js";
 import type { RenderContext } from "../context.js";
 import type { Release } from "../helm/release.js";
 import type { Failure } from "../unit.js";
 import { releaseOf } from "./charts.js";
 import { checkPlugins, type Plugins } from "./plugins.js";
-import { isFetchable, isRemote, kustomizationFileIn, References, withCanonicalKeys } from "./references.js";
+import { isFetchable, isInline, isRemote, kustomizationFileIn, References, withCanonicalKeys } from "./references.js";
 
 /** A kustomization whose every path is known to stay inside the repository. */
 export interface Kustomization {
@@ -22,6 +23,11 @@ export interface Kustomization {
   resources: string[];
   /** Read by us, not by Kustomize. */
   pluginFiles: string[];
+  /** Objects of which a plugin's configuration gives the name. */
+  outlines: KubeObject[];
+  /** `patches` lists bare files, as only Kustomize 4 and earlier allow. */
+  hasOldPatches: boolean;
+  /** Still in `checked`, and replaced before Kustomize sees it. */
   remotes: string[];
   releases: Release[];
   failure?: Failure;
@@ -40,15 +46,14 @@ export function checkKustomization(context: RenderContext, file: string, documen
   const folder = parentOf(file);
   const references = new References(tree, folder, file);
   const { bases, helmCharts, helmGlobals, helmChartInflationGenerator, ...given } = withCanonicalKeys(document, FIELDS);
-  const plugins: Plugins = { files: [], releases: [] };
+  const plugins: Plugins = { files: [], releases: [], resources: [], objects: [] };
   const node = { includes: [] as string[], resources: [] as string[], remotes: [] as string[] };
 
-  const include = (reference: Json, isResource: boolean): Json[] => {
+  const include = (reference: Json): Json[] => {
     if (typeof reference !== "string") return [reference];
     if (isRemote(reference) && isFetchable(reference)) {
-      if (isResource) node.remotes.push(reference);
-      else references.leaveOut(`the remote component ${reference} is never fetched`);
-      return [];
+      node.remotes.push(reference);
+      return [reference];
     }
     const path = references.resolve(reference);
     if (path === undefined) return [];
@@ -70,15 +75,19 @@ export function checkKustomization(context: RenderContext, file: string, documen
 
   const checked: JsonObject = {
     ...given,
-    resources: mapped(listed, (reference) => include(reference, true)),
-    components: mapped(given.components, (reference) => include(reference, false)),
+    resources: mapped(listed, include),
+    components: mapped(given.components, include),
     crds: references.takeAll(given.crds),
     configurations: references.takeAll(given.configurations),
     openapi: isObject(given.openapi) ? references.takeEntry(given.openapi) : given.openapi,
     configMapGenerator: mapped(given.configMapGenerator, (generator) => [references.takeGenerator(generator)]),
     secretGenerator: mapped(given.secretGenerator, (generator) => [references.takeGenerator(generator)]),
     patchesStrategicMerge: references.takePatches(given.patchesStrategicMerge),
-    patches: references.takeEntries(given.patches),
+    patches: references.takeEntries(
+      mapped(given.patches, (patch) => [
+        typeof patch === "string" ? { [isInline(patch) ? "patch" : "path"]: patch } : patch,
+      ]),
+    ),
     patchesJson6902: references.takeEntries(given.patchesJson6902),
     replacements: references.takeEntries(given.replacements),
   };
@@ -86,6 +95,8 @@ export function checkKustomization(context: RenderContext, file: string, documen
     if (Array.isArray(given[field]))
       checked[field] = checkPlugins(getStrings(given, field), context, references, plugins);
   }
+  if (plugins.resources.length > 0)
+    checked.resources = [...getList(checked, "resources"), ...plugins.resources.flatMap(include)];
   const charts = [...getObjects(helmCharts, []), ...getObjects(helmChartInflationGenerator, [])];
   return {
     ...node,
@@ -95,6 +106,8 @@ export function checkKustomization(context: RenderContext, file: string, documen
     checked,
     references,
     pluginFiles: plugins.files,
+    outlines: plugins.objects,
+    hasOldPatches: getList(given, "patches").some((patch) => typeof patch === "string"),
     releases: [
       ...charts.flatMap((chart) => releaseOf(chart, getString(helmGlobals, "chartHome"), references) ?? []),
       ...plugins.releases,

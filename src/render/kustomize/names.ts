@@ -1,10 +1,11 @@
 // What a build can give, told from its files alone, so that a lookup renders only the builds that could answer it.
 import { append } from "../../base/collections.js";
 import { getList, getObjects, getString, type JsonObject } from "../../base/json.js";
-import type { GroupKind } from "../../kube/object.js";
+import { kindOf, type GroupKind } from "../../kube/object.js";
 import { isManifestPath } from "../../manifest/file-names.js";
 import type { RenderContext } from "../context.js";
 import type { Kustomization } from "./kustomization.js";
+import { mayFetch } from "./remote.js";
 
 const CHANGES_NAME = /metadata[/.]name\b|allowNameChange|path\\?"?: *\\?["']?\/metadata\\?["']?\s/;
 const CHANGES_KIND = /allowKindChange|path\\?"?: *\\?["']?\/(kind|apiVersion)\b/;
@@ -12,14 +13,13 @@ const CHANGES_KIND = /allowKindChange|path\\?"?: *\\?["']?\/(kind|apiVersion)\b/
 export const editsAnother = ({ behavior }: JsonObject): boolean => behavior === "merge" || behavior === "replace";
 
 /** The names that a build's objects start from, by kind. Undefined where it may give objects that no file shows. */
-export function namesIn(
-  { tree, sources, allowRemote }: RenderContext,
-  closure: Kustomization[],
-): Map<GroupKind, string[]> | undefined {
+export function namesIn(context: RenderContext, closure: Kustomization[]): Map<GroupKind, string[]> | undefined {
+  const { tree, sources, fetcher } = context;
   const names = new Map<GroupKind, string[]>();
-  for (const { checked, resources, remotes, releases, failure } of closure) {
-    const isFetched = allowRemote && remotes.length + releases.length > 0;
-    if (failure ?? (isFetched || releases.some(({ chart }) => typeof chart === "string"))) return undefined;
+  for (const { checked, resources, remotes, releases, outlines, failure } of closure) {
+    const isRendered = releases.some(({ chart }) => typeof chart === "string" || !fetcher.refusalOf(chart));
+    if (failure ?? (isRendered || remotes.some((reference) => mayFetch(context, reference)))) return undefined;
+    for (const object of outlines) append(names, kindOf(object), object.metadata.name);
     for (const file of resources) {
       const headers = isManifestPath(file) ? sources.headers(tree, file) : undefined;
       if (!headers) return undefined;

@@ -1,10 +1,12 @@
 import { getString, getStrings, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { parentOf, resolveInside } from "../../base/paths.js";
+import type { KubeObject } from "../../kube/object.js";
 import { parseDocuments } from "../../manifest/documents.js";
 import { isDeclarationPath } from "../../manifest/file-names.js";
 import type { RenderContext } from "../context.js";
 import type { Release } from "../helm/release.js";
 import { releaseOf } from "./charts.js";
+import { isKsops, readKsops } from "./ksops.js";
 import { isInline, kustomizationFileIn, withCanonicalKeys, type References } from "./references.js";
 
 type Check = (config: JsonObject, references: References) => JsonObject | undefined;
@@ -35,6 +37,9 @@ export interface Plugins {
   /** The files and folders that configure them. */
   files: string[];
   releases: Release[];
+  /** Manifests that they pass on, as references. */
+  resources: string[];
+  objects: KubeObject[];
 }
 
 /** The documents at a path. A folder counts only if it lists files and changes nothing, since we cannot check a patch. */
@@ -85,6 +90,10 @@ export function checkPlugins(
       const isBuiltIn = config.apiVersion === "builtin";
       if (isBuiltIn && kind === "HelmChartInflationGenerator") {
         found.releases.push(...[releaseOf(config, undefined, references) ?? []].flat());
+        return [];
+      }
+      if (isKsops(config)) {
+        readKsops(config, context, references, found);
         return [];
       }
       const check = isBuiltIn ? BUILT_IN.get(kind) : undefined;

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { childOf, resolveInside } from "../../base/paths.js";
+import { asWebAddress } from "../../fetch/source.js";
 import type { Tree } from "../../git/tree.js";
+import type { GroupKind } from "../../kube/object.js";
 import { KUSTOMIZATION_NAMES } from "../../manifest/file-names.js";
 import type { Gap } from "../unit.js";
 
@@ -13,7 +15,7 @@ export function kustomizationFileIn(tree: Tree, folder: string): string | undefi
 
 export const isRemote = (reference: string): boolean => REMOTE.test(reference);
 
-export const isFetchable = (reference: string): boolean => /^(git::)?(https?:\/\/|github\.com\/)/i.test(reference);
+export const isFetchable = (reference: string): boolean => /^https?:\/\//.test(asWebAddress(reference));
 
 /**
  * Kustomize matches keys without regard to case, so `Path` would slip a file past our checks. This spells each of
@@ -32,6 +34,8 @@ export class References {
   readonly files: string[] = [];
   /** Named, but not in the repository. */
   readonly missing: { reference: string; path: string }[] = [];
+  /** Those of the missing paths that a generator reads. */
+  readonly missingInputs: string[] = [];
   readonly gaps: Gap[] = [];
 
   constructor(
@@ -40,8 +44,8 @@ export class References {
     readonly file: string,
   ) {}
 
-  leaveOut(reason: string, key = reason): void {
-    this.gaps.push({ reason, file: this.file, key });
+  leaveOut(reason: string, key = reason, kinds?: readonly GroupKind[]): void {
+    this.gaps.push({ reason, file: this.file, key, ...(kinds && { kinds }) });
   }
 
   /** The path in the repository, or undefined where the reference must be left out. */
@@ -101,12 +105,15 @@ export class References {
       const reference = this.take(path);
       return reference === undefined ? [] : [key + reference];
     };
-    return {
+    const known = this.missing.length;
+    const taken = {
       ...rest,
       files: Array.isArray(files) ? files.flatMap(keyed) : files,
       envs: this.takeAll(envs),
       env: env ? this.take(env) : undefined,
     };
+    this.missingInputs.push(...this.missing.slice(known).map(({ path }) => path));
+    return taken;
   }
 }
 

@@ -2,16 +2,17 @@ import { unique } from "../../base/collections.js";
 import { digest } from "../../base/digest.js";
 import { getList, getObject, getObjects, isObject, type JsonObject } from "../../base/json.js";
 import { parentOf } from "../../base/paths.js";
-import { freshness } from "../../fetch/remote.js";
+import { lazy } from "../../base/pending.js";
 import { isDeclarationPath, isKustomizationFile } from "../../manifest/file-names.js";
 import { cachedBuild, type RenderContext } from "../context.js";
-import { helmProgram } from "../helm/program.js";
 import { prepareRelease } from "../helm/release.js";
-import type { Builder, Placement, Unit } from "../unit.js";
+import type { Builder, Output, Placement, Unit } from "../unit.js";
 import { build } from "./build.js";
+import { oldPatchLists, reviewOfCharts, undeclaredVariables } from "./faults.js";
 import { checkKustomization, closureOf, readKustomization, type Kustomization } from "./kustomization.js";
 import { mayChangeKinds, mayRename, namesIn } from "./names.js";
 import { kustomizeProgram } from "./program.js";
+import { identityOf, supply } from "./supply.js";
 
 export const KUSTOMIZE: Builder = {
   command: "kustomize build",
@@ -27,7 +28,7 @@ export const KUSTOMIZE: Builder = {
 
 /** `root` is the file to blame: the kustomization's own, unless an applier generated it. */
 export function kustomizeUnit(context: RenderContext, top: Kustomization, placement: Placement, root = top.file): Unit {
-  const { tree, sources, allowRemote } = context;
+  const { tree, sources } = context;
   const closure = closureOf(context, top);
   const releases = closure.flatMap((node) => node.releases).map((release) => prepareRelease(context, release));
   const inputs = unique([
@@ -39,14 +40,19 @@ export function kustomizeUnit(context: RenderContext, top: Kustomization, placem
     top.checked,
     inputs.map((file) => [file, tree.files.get(file)]),
     releases.map((release) => release.key),
-    closure.map(({ references, remotes }) => [references.gaps, allowRemote && remotes.map(freshness)]),
+    closure.map(({ references }) => references.gaps),
   ]);
-  const usesHelm = releases.some(({ local }) => local ?? allowRemote);
-  const built = cachedBuild(
-    context,
-    () => digest([key, kustomizeProgram().program.identity, usesHelm && helmProgram().identity]),
-    () => build(context, closure, root),
-  );
+  const render = async (): Promise<Output> => {
+    const supplied = await supply(context, closure, { target: placement.target, isAppliedByHand: !placement.parent });
+    const identity = [key, identityOf(supplied), kustomizeProgram().program.identity];
+    const output = await cachedBuild(context, identity, () => build(supplied, root));
+    const faults = [
+      ...undeclaredVariables(context, closure, output),
+      ...(placement.parent ? oldPatchLists(closure) : []),
+    ];
+    return { ...output, faults, review: reviewOfCharts(supplied) };
+  };
+  const built = lazy(render, false);
   const names = sources.shortcuts && !mayChangeKinds(context, closure) ? namesIn(context, closure) : undefined;
   let renames: boolean | undefined;
   return {
@@ -57,6 +63,7 @@ export function kustomizeUnit(context: RenderContext, top: Kustomization, placem
     key: key + (placement.namespace ?? ""),
     root,
     inputs,
+
     kinds: names && new Set(names.keys()),
     mayName(kind, name) {
       renames ??= mayRename(context, closure);

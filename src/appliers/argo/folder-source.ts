@@ -1,0 +1,125 @@
+import { deepMerge, get, getObjects, getString, getStrings, type Json, type JsonObject } from "../../base/json.js";
+import { beneath, childOf, fromRoot, parentOf, resolveInside } from "../../base/paths.js";
+import { listOf } from "../../base/prose.js";
+import { withValue } from "../../base/with-value.js";
+import { CHART_FILE, isManifestPath } from "../../manifest/file-names.js";
+import type { Obstacle } from "../../render/fetched-unit.js";
+import { jsonnetUnit, type JsonnetVariable } from "../../render/jsonnet/unit.js";
+import { readKustomization } from "../../render/kustomize/kustomization.js";
+import { editedUnit } from "../../render/kustomize/unit.js";
+import { FileUnit } from "../../render/plain/file-unit.js";
+import type { Unit } from "../../render/unit.js";
+import { isMainLine } from "../own-repository.js";
+import { helmUnits } from "./helm-source.js";
+import { kustomizeEdits } from "./kustomize-edits.js";
+import { expanded, globs, type SourceJob } from "./source.js";
+
+const SKIP_MARKER = "+argocd:skip-file-rendering";
+
+function directoryUnits(folder: string, job: SourceJob): Unit[] {
+  const { source, render, placement, sync } = job;
+  const { tree, sources } = render;
+  const [include, exclude] = ["include", "exclude"].map((key) => {
+    const pattern = getString(source, ["directory", key]);
+    return pattern ? globs.get().globTest(pattern, "directory") : undefined;
+  });
+  const candidates = tree
+    .filesUnder(folder)
+    .filter(
+      (file) =>
+        (isManifestPath(file) || file.endsWith(".jsonnet")) &&
+        (get(source, "directory.recurse") === true || parentOf(file) === folder),
+    );
+  const isRead = (file: string): boolean =>
+    (include?.(beneath(folder, file)) ?? true) &&
+    !exclude?.(beneath(folder, file)) &&
+    !tree.bytes(file)?.includes(SKIP_MARKER);
+  // What a pattern leaves out may be another Application's. What bears the marker is nobody's.
+  if (render === job.context.render)
+    sync.passesOver(candidates.filter((file) => tree.bytes(file)?.includes(SKIP_MARKER)));
+  const variables = (key: string): JsonnetVariable[] =>
+    getObjects(source, ["directory", "jsonnet", key]).map((variable) => ({
+      name: getString(variable, "name") ?? "",
+      value: expanded(getString(variable, "value") ?? "", job),
+      isCode: variable.code === true,
+    }));
+  const jsonnet = {
+    libraries: [folder, ...getStrings(source, "directory.jsonnet.libs").flatMap((path) => fromRoot(path) ?? [])],
+    external: variables("extVars"),
+    arguments: variables("tlas"),
+  };
+  return candidates
+    .filter(isRead)
+    .map((file) =>
+      file.endsWith(".jsonnet")
+        ? jsonnetUnit(render, file, jsonnet, placement)
+        : new FileUnit(sources, tree, file, placement),
+    );
+}
+
+/** Files in the folder may override the Application's own settings. */
+function withOverrides(folder: string, job: SourceJob): JsonObject {
+  const { application, source, render } = job;
+  const files = [".argocd-source.yaml", `.argocd-source-${application.metadata.name}.yaml`].map((name) =>
+    childOf(folder, name),
+  );
+  if (render === job.context.render) job.sync.consults(files);
+  const overrides = files.flatMap((file) =>
+    render.tree.files.has(file) ? (render.sources.documents(render.tree, file).values?.[0] ?? []) : [],
+  );
+  const { path, chart, repoURL, targetRevision } = source;
+  return {
+    ...(overrides.reduce<Json | undefined>(deepMerge, source) as JsonObject),
+    path,
+    chart,
+    repoURL,
+    targetRevision,
+  };
+}
+
+/** Argo CD drops a tool's settings where they say nothing. */
+const saysAnything = (value: Json | undefined): boolean =>
+  typeof value === "object" && value !== null ? Object.values(value).some(saysAnything) : Boolean(value);
+
+/** What a source with a path applies, by the tool that it names or that its folder shows. */
+export function folderUnits(folder: string, given: SourceJob): Unit[] | Obstacle {
+  const { render, placement, sync } = given;
+  const { tree } = render;
+  const [path = "", isHere] = [getString(given.source, "path"), render === given.context.render];
+  const opaque = tree.whyOpaque(folder);
+  if (opaque) return { why: `its path cannot be read, as ${opaque}` };
+  if (!tree.isFolder(folder)) {
+    return isHere && !isMainLine(getString(given.source, "targetRevision"))
+      ? { why: "its path is not on this branch" }
+      : {
+          problem: `its path ${path} is not in the repository`,
+          near: path,
+          remedy: "correct the path, or add the folder in the same change",
+        };
+  }
+  const source = withOverrides(folder, given);
+  const job = { ...given, source };
+  const tools = ["helm", "kustomize", "directory", "plugin"].filter((tool) =>
+    tool === "plugin" ? source.plugin : saysAnything(source[tool]),
+  );
+  const [named, other] = tools;
+  if (other !== undefined)
+    return { problem: `its source has settings for ${listOf(tools)}, and Argo CD takes only one`, near: other };
+  if (named === "plugin") {
+    sync.mayEditFolder(folder);
+    return { why: "plugins are never run", remedy: "pipe the plugin's output to lint-manifests -" };
+  }
+  if (named === "helm" || (named === undefined && tree.files.has(childOf(folder, CHART_FILE)))) {
+    if (!tree.files.has(childOf(folder, CHART_FILE))) return { problem: `there is no chart at ${path}`, near: path };
+    if (isHere) sync.uses(tree.filesUnder(folder));
+    return helmUnits(folder, job);
+  }
+  const kustomization = named === "directory" ? undefined : readKustomization(render, folder);
+  if (!kustomization) return directoryUnits(folder, job);
+  const isThere = (component: string): boolean =>
+    get(source, "kustomize.ignoreMissingComponents") !== true || tree.isFolder(resolveInside(folder, component) ?? "");
+  const edits = kustomizeEdits(
+    withValue(source, "kustomize.components", getStrings(source, "kustomize.components").filter(isThere)),
+  );
+  return [editedUnit(render, kustomization.file, edits, placement, kustomization.file)];
+}

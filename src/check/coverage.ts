@@ -1,0 +1,137 @@
+import type { Coverage } from "../api/report.js";
+import { applierKindOf } from "../appliers/kinds.js";
+import { compareText, getOrAdd, unique } from "../base/collections.js";
+import { isWithin, nameOf } from "../base/paths.js";
+import { SIDES, type Side } from "../base/side.js";
+import { IN_SUBMODULE } from "../git/tree.js";
+import { CHART_FILE, isKustomizationFile, isManifestPath } from "../manifest/file-names.js";
+import { TargetState } from "../predict/target-state.js";
+import type { Gap, Unit } from "../render/unit.js";
+import type { Workspace } from "../targets/workspace.js";
+import { editsBehind, notMerelyListed } from "./causes.js";
+
+type Cause = Pick<Coverage, "reason" | "remedy">;
+
+const NOTHING_READS = "nothing that lint-manifests follows reads it";
+const OR_EXCLUDE = "if it is never applied, list it under exclude in .lint-manifests.yaml";
+const FEEDS_MANIFESTS = /(^|[-_./])values([-_./][^/]*)?\.ya?ml(\.gotmpl)?$|(^|\/)helmfile[^/]*$/;
+
+/** What one target's change hides, by edited file. */
+function hiddenIn(state: TargetState, changed: ReadonlySet<string>, wants: (unit: Unit) => boolean): [string, Cause][] {
+  const { changedUnits } = state;
+  const keysAt = (side: Side): Set<string> =>
+    new Set(changedUnits[side].flatMap((unit) => unit.output().gaps?.map(({ key }) => key) ?? []));
+  const others = { base: keysAt("head"), head: keysAt("base") };
+  const anyEdit = (): string[] =>
+    unique(SIDES.flatMap((side) => changedUnits[side].flatMap((unit) => editsBehind(unit, changed))));
+  const causesOf = (unit: Unit, gap: Gap, side: Side): string[] => {
+    const edits = editsBehind(unit, changed);
+    if (gap.isDoubt) return edits;
+    const named = (gap.causes ?? [gap.file]).filter((file) => changed.has(file));
+    if (unit.type === "applier" && named.length > 0)
+      return gap.causes && !others[side].has(gap.key) ? named : others[side].has(gap.key) ? [] : edits;
+    const shaping = notMerelyListed(unit.type === "applier" && gap.causes && unit.parent ? unit.parent : unit, edits);
+    // A patch or a value may alter what was left out, although that itself is the same.
+    if (others[side].has(gap.key)) return unit.type === "applier" || gap.kinds || gap.isExact ? [] : shaping;
+    const found = gap.causes && named.length > 0 ? named : unique([...named, ...shaping]);
+    return found.length > 0 ? found : edits.length > 0 ? edits : anyEdit();
+  };
+  return SIDES.toReversed().flatMap((side) =>
+    changedUnits[side].filter(wants).flatMap((unit) => {
+      const { failure, gaps = [] } = unit.output();
+      const failed = failure && {
+        reason: `${unit.root} ${unit.type === "file" ? "cannot be read" : "does not build"}${side === "base" ? " at base" : ""}: ${failure.message}`,
+        remedy:
+          side === "base" ? "review its objects as if they were new" : (failure.remedy ?? `correct ${failure.file}`),
+      };
+      return [
+        ...(failed ? editsBehind(unit, changed).map((file): [string, Cause] => [file, failed]) : []),
+        ...gaps.flatMap((gap) =>
+          gap.isEcho ? [] : causesOf(unit, gap, side).map((file): [string, Cause] => [file, gap]),
+        ),
+      ];
+    }),
+  );
+}
+
+/** The edited files behind a change to an object that does more than name others. */
+function showingIn({ changes }: TargetState, changed: ReadonlySet<string>): string[] {
+  const telling = changes.filter(
+    ({ ref }) => !applierKindOf(ref.kind) && !ref.kind.endsWith(".source.toolkit.fluxcd.io"),
+  );
+  return telling.flatMap(({ declaration: { unit, origin } }) =>
+    origin && changed.has(origin.file) ? origin.file : notMerelyListed(unit, editsBehind(unit, changed)),
+  );
+}
+
+/** For a changed file that no changed unit reads. Undefined where it has nothing to do with manifests. */
+function outsideTargets(
+  file: string,
+  workspace: Workspace,
+  isFed: (file: string) => boolean,
+): Omit<Coverage, "file"> | undefined {
+  const { revisions, sources, idle, selection } = workspace;
+  const tree = revisions.head.files.has(file) ? revisions.head : revisions.base;
+  const opaque = revisions.head.opaque.get(file) ?? revisions.base.opaque.get(file);
+  if (opaque !== undefined)
+    return isManifestPath(file) || opaque === IN_SUBMODULE
+      ? { status: "unseen", reason: opaque, remedy: `commit it as plain files or, ${OR_EXCLUDE}` }
+      : undefined;
+  if (isFed(file)) return { status: "seen" };
+  const isObject = isManifestPath(file) && sources.headers(tree, file)?.length !== 0;
+  if (
+    selection.target !== undefined ||
+    !(isObject || isKustomizationFile(file) || nameOf(file) === CHART_FILE || FEEDS_MANIFESTS.test(file))
+  )
+    return undefined;
+  if (workspace.isClaimed(file)) return { status: "seen", reason: "its applier passes it over" };
+  if (!revisions.head.files.has(file)) return { status: "seen", reason: "nothing applied it" };
+  const reason = idle.find(({ inputs }) => inputs.includes(file))?.reason ?? NOTHING_READS;
+  return { status: "unseen", reason, remedy: `list it in a kustomization, or name it in a release; ${OR_EXCLUDE}` };
+}
+
+/** A row for each changed file that is or feeds a manifest, and the targets whose plan lacks something. Throws Pending. */
+export function coverageOf(
+  states: readonly TargetState[],
+  workspace: Workspace,
+): { rows: Coverage[]; partial: Set<string> } {
+  const { revisions, config, selected, wants } = workspace;
+  const { changed, scope, head } = revisions;
+  const hidden = new Map<string, Cause>();
+  const [read, showing, partial] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const state of states) {
+    const found = hiddenIn(state, changed, wants);
+    for (const [file, cause] of found) getOrAdd(hidden, file, () => cause);
+    if (found.length > 0) partial.add(state.name);
+    const units = SIDES.flatMap((side) => state.changedUnits[side]).filter(({ headers }) => headers?.length !== 0);
+    for (const { inputs } of units) for (const file of inputs) read.add(file);
+  }
+  if (hidden.size > 0) for (const state of states) for (const file of showingIn(state, changed)) showing.add(file);
+
+  let fed: Set<string> | undefined;
+  const isFed = (file: string): boolean =>
+    (fed ??= new Set(
+      selected
+        .flatMap(({ base, head: units }) => [...base, ...units])
+        .flatMap(({ headers, inputs, related = [] }) => (headers?.length === 0 ? [] : [...inputs, ...related]))
+        .flatMap((path) => [path, head.realPaths.get(path) ?? path]),
+    )).has(file);
+  const rows = new Map<string, Coverage>();
+  for (const path of [...changed].sort(compareText)) {
+    if (!config.includes(path) || (scope.length > 0 && !scope.some((within) => isWithin(path, within)))) continue;
+    const cause = hidden.get(path);
+    const row = cause
+      ? {
+          status: showing.has(path) ? ("partly" as const) : ("unseen" as const),
+          reason: cause.reason,
+          remedy: cause.remedy ?? "review it by hand, or pipe its rendered objects to lint-manifests -",
+        }
+      : read.has(path)
+        ? { status: "seen" as const }
+        : outsideTargets(path, workspace, isFed);
+    // A link stands for the file that the author edited.
+    const file = changed.has(head.realPaths.get(path) ?? "") ? (head.realPaths.get(path) ?? path) : path;
+    if (row && (cause ?? !rows.has(file))) rows.set(file, { file, ...row });
+  }
+  return { rows: [...rows.values()], partial };
+}

@@ -1,0 +1,96 @@
+import type { Side } from "../base/side.js";
+import { valueOf } from "../kube/lookup.js";
+import { refOf } from "../kube/object.js";
+import { TargetState } from "../predict/target-state.js";
+import type { Fault, Gap, Output, Unit } from "../render/unit.js";
+import { placeNear } from "./causes.js";
+import { doubtAbout, fingerprintOf, nameOfObject, severityUnder, type PlacedFinding } from "./findings.js";
+import { Locator } from "./locate.js";
+import type { ActiveRule } from "./run-rules.js";
+
+export interface UnitFault {
+  unit: Unit;
+  fault: Fault;
+}
+
+/** A remote base that leaves a build unread takes its objects with it, whatever they are. */
+function droppedBases(before: Output | undefined, unit: Unit): Fault[] {
+  const output = unit.output();
+  const basesIn = (built: Output | undefined): Gap[] => built?.gaps?.filter(({ base }) => base !== undefined) ?? [];
+  const [was, is] = [basesIn(before), basesIn(output)];
+  // More objects than before may be the same base, copied in.
+  if (
+    output.failure ||
+    is.length >= was.length ||
+    output.objects.length > (before?.objects.length ?? 0) ||
+    unit.applier.prune === false
+  )
+    return [];
+  return was
+    .filter(({ base }) => !is.some((gap) => gap.base === base))
+    .map(({ base = "", file }) => ({
+      rule: "prune-cascade",
+      severity: "warning",
+      message: `Dropping the remote base ${base} deletes all that it held, which was not read and may include stored data`,
+      remedy: "Pass --allow-remote to see what goes.",
+      ...{ key: base, file, near: [base] },
+    }));
+}
+
+/** The faults of these units at head that base does not have. `standing` takes those of base too. */
+export async function newFaults(
+  units: Record<Side, readonly Unit[]>,
+  standing: boolean,
+  isOn: (rule: string) => boolean,
+): Promise<UnitFault[]> {
+  const atBase = new Map(units.base.map((unit) => [unit.id, unit.output()]));
+  const known = new Set(
+    standing ? [] : [...atBase.values()].flatMap(({ faults = [] }) => faults.map(({ key }) => key)),
+  );
+  const builds = units.head.filter((unit) => unit.type !== "file" || unit.output().faults);
+  const found = await Promise.all(
+    builds.map(async (unit) => {
+      const [{ faults = [], review }, before] = [unit.output(), atBase.get(unit.id)];
+      // A release that was moved or renamed has no twin here, and its values are not new.
+      const isComparable = before ? before.review !== undefined : ![...atBase.values()].some((output) => output.review);
+      const reviewed = review && isComparable && isOn("unread-value") ? await review(before) : [];
+      return [...faults.filter(({ key }) => !known.has(key)), ...reviewed, ...droppedBases(before, unit)].map(
+        (fault) => ({ unit, fault }),
+      );
+    }),
+  );
+  return found.flat().filter(({ fault }) => isOn(fault.rule));
+}
+
+/** Throws Pending. */
+export function toFaultFinding(
+  { unit, fault: given }: UnitFault,
+  active: ActiveRule,
+  state: TargetState,
+  locator: Locator,
+): PlacedFinding {
+  const {
+    rule,
+    severity,
+    message,
+    remedy,
+    key,
+    file,
+    near,
+    object: written,
+  } = { ...given, ...given.refine?.(state.after) };
+  const object = written && (valueOf(state.head.get(refOf(written))) ?? written);
+  return {
+    head: object,
+    base: object && valueOf(state.base.get(refOf(object))),
+    finding: {
+      ...{ rule, message, remedy },
+      severity: severityUnder(active, doubtAbout(unit) && severity === "error" ? "warning" : severity),
+      targets: [state.name],
+      object: object && nameOfObject(object),
+      location: placeNear(unit, file, near, locator),
+      evidence: [],
+      fingerprint: fingerprintOf([rule, key], state.name),
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { isWithin, nameOf, parentOf } from "../base/paths.js";
+import { describe, keyOf } from "../kube/object.js";
+import { kustomizationFileIn } from "../render/kustomize/references.js";
+import { UNLISTED } from "../targets/discover.js";
+import { DEFAULT_TARGET } from "../targets/names.js";
+import type { Workspace } from "../targets/workspace.js";
+import { fingerprintOf, nameOfObject, severityUnder, type PlacedFinding } from "./findings.js";
+import { Locator } from "./locate.js";
+import type { ActiveRule } from "./run-rules.js";
+
+export const NEVER_APPLIED = "never-applied";
+const ON_PURPOSE = /(^|[-_./])(examples?|samples?|templates?|tmpl|disabled|bak)([-_./]|$)/i;
+
+/** New manifests that lie beside a kustomization which does not list them. */
+export function neverApplied(
+  { idle, revisions, config, targets, sources }: Workspace,
+  active: ActiveRule,
+  locator: Locator,
+): PlacedFinding[] {
+  const { base, head, changed, scope } = revisions;
+  const removed = [...changed].filter((file) => !head.files.has(file));
+  return idle.flatMap(({ file, reason }) => {
+    const isNew = reason === UNLISTED && !base.files.has(file) && config.includes(file) && !ON_PURPOSE.test(file);
+    const listing = isNew ? kustomizationFileIn(head, parentOf(file)) : undefined;
+    const object = listing === undefined ? undefined : sources.parse(head, file).objects[0];
+    if (listing === undefined || !object || (scope.length > 0 && !scope.some((path) => isWithin(file, path))))
+      return [];
+    const name = nameOf(file);
+    // A line that is commented out, a script or a README that names it, or a mere move, shows that this is meant.
+    const neighbours = head
+      .filesUnder(parentOf(file))
+      .filter((other) => other !== file && parentOf(other) === parentOf(file));
+    if (neighbours.some((other) => head.text(other)?.includes(name)) || removed.some((old) => nameOf(old) === name))
+      return [];
+    const target =
+      targets.find((candidate) => candidate.head.some(({ inputs }) => inputs.includes(listing)))?.name ??
+      DEFAULT_TARGET;
+    return {
+      head: object.object,
+      finding: {
+        rule: NEVER_APPLIED,
+        severity: severityUnder(active, "warning"),
+        message: `${describe(object.object)} will never be applied, as ${listing} does not list ${name}`,
+        remedy: `Add ${name} under resources in ${listing}. If something else applies it, list it under exclude in .lint-manifests.yaml.`,
+        targets: [target],
+        object: nameOfObject(object.object),
+        location: locator.atPath("head", file, [...object.at, "metadata", "name"], false),
+        evidence: [],
+        fingerprint: fingerprintOf([NEVER_APPLIED, keyOf(object.object)], target),
+      },
+    };
+  });
+}

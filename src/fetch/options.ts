@@ -1,0 +1,23 @@
+export interface FetchOptions {
+  cwd?: string;
+  /** Default: true. */
+  cache?: boolean;
+  /** Fetch remote sources from any host. */
+  allowRemote?: boolean;
+  /** Contact no remote source, but use what the cache holds. */
+  offline?: boolean;
+  /** Use the caller's Docker, Helm and Git credentials, for the sources that base names. */
+  remoteCredentials?: boolean;
+  /** Each is `FROM=TO`: an address that starts with FROM is fetched from TO, a URL or a folder. */
+  mirrors?: readonly string[];
+  onProgress?: (activity: string) => void;
+}
+
+/** What base says, since a change must not widen its own access. */
+export interface Trust {
+  /** The repository being linted. */
+  root: string;
+  hosts: readonly string[];
+  /** Whether base's files hold this address. */
+  names(address: string): boolean;
+}

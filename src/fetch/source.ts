@@ -1,0 +1,54 @@
+/** What to take from an OCI repository. A digest beats a version. */
+export interface ArtifactReference {
+  /** A tag, or a range. */
+  version: string | undefined;
+  digest?: string | undefined;
+  /** A regular expression that thins the tags before a range is applied. */
+  filter?: string | undefined;
+  /** The media type of the layer. */
+  layer?: string | undefined;
+  /** The registry speaks plain HTTP. */
+  insecure?: boolean | undefined;
+}
+
+export interface RemoteChart extends ArtifactReference {
+  /** An HTTP chart repository, or an `oci://` prefix. */
+  repository: string;
+  name: string;
+}
+
+export interface GitSource {
+  url: string;
+  /** A branch, a tag, a commit, a full name or a range. Default: HEAD. */
+  revision: string | undefined;
+  /** It is the repository being linted, whose own clone may have the revision. */
+  isOwn?: boolean;
+}
+
+/** A Git repository or an OCI artifact, either of which gives a tree of files. */
+export type TreeSource = GitSource | (ArtifactReference & { url: `oci://${string}` });
+
+export const isArtifact = (source: TreeSource): source is Exclude<TreeSource, GitSource> => !("revision" in source);
+
+/** Hides a password or token in a URL. */
+export const shown = (text: string): string =>
+  text
+    .replace(/\/\/[^/@\s]+@/g, "//")
+    .replace(/([?&][\w-]*(?:token|sig|key|password|credential)[\w-]*=)[^&\s]+/gi, "$1…");
+
+export const describeChart = ({ repository, name, version, digest }: RemoteChart): string =>
+  shown(["chart", name, version ?? digest, "from", repository].filter(Boolean).join(" "));
+
+export function describeTree(source: TreeSource): string {
+  const at = isArtifact(source) ? (source.digest ?? source.version) : source.revision;
+  return shown(at ? `${source.url} at ${at}` : source.url);
+}
+
+/** Git's SSH spellings as HTTPS, since no key is ever used. */
+export function asWebAddress(url: string): string {
+  return url
+    .replace(/^git::/, "")
+    .replace(/^ssh:\/\/(?:[^@/]*@)?([^/:]+)(?::\d+)?[/:]/, "https://$1/")
+    .replace(/^[\w.-]+@([^/:]+)[:/]/, "https://$1/")
+    .replace(/^github\.com[:/]/, "https://github.com/");
+}

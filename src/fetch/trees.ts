@@ -1,0 +1,28 @@
+import { unpack } from "../base/archive.js";
+import { entriesOf } from "../git/revisions.js";
+import { Blobs, LINK_MODE, SUBMODULE_MODE, type Entry } from "../git/blobs.js";
+import { Tree } from "../git/tree.js";
+
+async function loaded(entries: ReadonlyMap<string, Entry>, blobs: Blobs): Promise<Tree> {
+  const tree = await Tree.of(entries, blobs);
+  await tree.load(tree.declarations);
+  tree.setAsideUnreadable();
+  return tree;
+}
+
+export const treeOfCommit = (clone: string, commit: string): Promise<Tree> =>
+  loaded(entriesOf(clone, commit), new Blobs(clone));
+
+export async function treeOfArchive(archive: Buffer): Promise<Tree> {
+  const links = new Map<string, string>();
+  const files = await unpack(archive, links);
+  if (typeof files === "string") throw new Error(`it cannot be unpacked: ${files}`);
+  const blobs = new Blobs("");
+  const entries = new Map<string, Entry>();
+  for (const [path, bytes] of files) entries.set(path, { mode: "100644", id: blobs.add(bytes) });
+  for (const [path, target] of links) entries.set(path, { mode: LINK_MODE, id: blobs.add(Buffer.from(target)) });
+  // An archive shows a submodule as an empty folder.
+  for (const [, path = ""] of String(files.get(".gitmodules")).matchAll(/^\s*path\s*=\s*(.*\S)/gm))
+    entries.set(path, { mode: SUBMODULE_MODE, id: path });
+  return loaded(entries, blobs);
+}

@@ -1,0 +1,23 @@
+import { digest } from "../base/digest.js";
+import { lazy, type Lazy } from "../base/pending.js";
+import type { Output, Unit } from "./unit.js";
+
+/** A unit whose output is made from another's. `detail` is whatever else decides it. */
+export function derivedUnit(unit: Unit, detail: unknown, derive: (output: Output) => Output): Unit {
+  const { id, type, builder, root, inputs, related, applier, namespace, parent, outsideRelease, fetched } = unit;
+  let output: Output | undefined;
+  return {
+    ...{ id, type, builder, root, inputs, related, applier, namespace, parent, outsideRelease, fetched },
+    key: digest([unit.key, detail]),
+    kinds: unit.headers ? new Set(unit.headers.map(({ kind }) => kind)) : unit.kinds,
+    mayName: (kind, name) => unit.mayName?.(kind, name) ?? true,
+    mayMention: (text) => text.test(JSON.stringify(detail)) || (unit.mayMention?.(text) ?? true),
+    output: () => (output ??= derive(unit.output())),
+  };
+}
+
+/** As `derivedUnit`, for work that runs a program. */
+export function rebuiltUnit(unit: Unit, detail: unknown, derive: (output: Output) => Promise<Output>): Unit {
+  let rebuilt: Lazy<Output> | undefined;
+  return derivedUnit(unit, detail, (output) => (rebuilt ??= lazy(() => derive(output), false)).get());
+}

@@ -1,0 +1,136 @@
+import { unique } from "../../base/collections.js";
+import { digest } from "../../base/digest.js";
+import { lastMatchTest } from "../../base/ignore.js";
+import { ancestorsOf, childOf, parentOf } from "../../base/paths.js";
+import { settle } from "../../base/pending.js";
+import type { Unfetched } from "../../fetch/outcome.js";
+import { shown } from "../../fetch/source.js";
+import { Tree } from "../../git/tree.js";
+import { decode } from "../../manifest/decode.js";
+import { aliasProblemIn } from "../../manifest/documents.js";
+import { contextOn, type RenderContext } from "../context.js";
+import { withoutSource } from "../fetched-unit.js";
+import { prepareRelease } from "../helm/release.js";
+import type { Output } from "../unit.js";
+import { closureOf, readKustomization, type Kustomization } from "./kustomization.js";
+import { remoteFolder } from "./remote.js";
+
+const MAX_DEPTH = 8;
+
+/** A remote resource or component, as files to lay beside the repository's. */
+export interface Mount {
+  reference: string;
+  /** The folder in the copy that it gets, and its path within that. */
+  folder: string;
+  path: string;
+  content: Buffer | Supplied;
+}
+
+/** A closure, with all that its kustomizations name and Kustomize must not get for itself. */
+export interface Supplied {
+  context: RenderContext;
+  closure: Kustomization[];
+  /** For each kustomization of the closure. */
+  parts: { mounts: Mount[]; outputs: Output[]; ignoredInputs: string[] }[];
+}
+
+export interface BuildSettings {
+  target: string | undefined;
+  /** With no applier, a deploy job may bring the files that Git ignores. */
+  isAppliedByHand: boolean;
+}
+
+async function mountOf(
+  context: RenderContext,
+  reference: string,
+  file: string,
+  setting: BuildSettings,
+  depth: number,
+): Promise<Mount | Output> {
+  const remote = remoteFolder(reference);
+  const near = [remote?.source.revision ?? reference];
+  const without = (gap: Unfetched): Output => {
+    const output = withoutSource({ ...gap, key: reference }, file, near);
+    return { ...output, gaps: output.gaps?.map((left) => ({ ...left, base: shown(reference.replace(/\?.*/, "")) })) };
+  };
+  if (!remote) {
+    const { value, id, gap } = await context.fetcher.file(reference);
+    if (gap) return without(gap);
+    const problem = aliasProblemIn(decode(value));
+    if (problem) return { objects: [], failure: { message: `${shown(reference)}: ${problem.message}`, file, near } };
+    return { reference, folder: `remote-${id.slice(0, 12)}`, path: "resource.yaml", content: value };
+  }
+  const { value: tree, id, gap } = await context.fetcher.tree(remote.source);
+  if (gap) return without(gap);
+  const { path } = remote;
+  const folder = `remote-${digest([id, path]).slice(0, 12)}`;
+  const why = tree.whyOpaque(path) ?? (depth > MAX_DEPTH ? `remote bases nest more than ${MAX_DEPTH} deep` : undefined);
+  if (why)
+    return without({
+      reason: `${shown(reference)} was left out: ${why}`,
+      remedy: "copy it into the repository",
+      key: reference,
+    });
+  const inner = contextOn(context, tree);
+  const top = await settle(() => readKustomization(inner, path));
+  if (!top)
+    return without({
+      reason: `${shown(reference)} has no kustomization`,
+      remedy: "correct its path or ref",
+      key: reference,
+      isMissing: true,
+    });
+  const closure = await settle(() => closureOf(inner, top));
+  return {
+    reference,
+    folder,
+    path,
+    content: await supply(inner, closure, { ...setting, isAppliedByHand: false }, depth + 1),
+  };
+}
+
+async function ignoredByGit(tree: Tree, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const lists = unique(paths.flatMap((path) => [...ancestorsOf(path)])).map((folder) => childOf(folder, ".gitignore"));
+  await tree.load(lists);
+  return paths.filter(
+    lastMatchTest(lists.sort((a, b) => a.length - b.length).map((list) => [parentOf(list), tree.text(list) ?? ""])),
+  );
+}
+
+export async function supply(
+  context: RenderContext,
+  closure: Kustomization[],
+  setting: BuildSettings,
+  depth = 0,
+): Promise<Supplied> {
+  const partOf = async ({
+    file,
+    remotes,
+    releases,
+    outlines,
+    references,
+  }: Kustomization): Promise<Supplied["parts"][number]> => {
+    const results = await Promise.all([
+      ...remotes.map((reference) => mountOf(context, reference, file, setting, depth)),
+      ...releases.map(async (release) => (await settle(() => prepareRelease(context, release, setting))).render()),
+    ]);
+    return {
+      mounts: results.filter((result) => "reference" in result),
+      outputs: [
+        ...results.filter((result) => "objects" in result),
+        { objects: outlines.map((object) => ({ object })) },
+      ],
+      ignoredInputs: setting.isAppliedByHand ? await ignoredByGit(context.tree, references.missingInputs) : [],
+    };
+  };
+  return { context, closure, parts: await Promise.all(closure.map(partOf)) };
+}
+
+/** Equal where what is supplied is. A mount's folder is named after its content. */
+export function identityOf({ parts }: Supplied): unknown {
+  return parts.map(({ mounts, ...rest }) => [
+    rest,
+    mounts.map(({ folder, content }) => [folder, "parts" in content && identityOf(content)]),
+  ]);
+}
