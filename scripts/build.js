@@ -46,7 +46,7 @@ async function buildBundle(name, input) {
   const hasBytecode = name !== "import-module";
   const { outputFiles, metafile } = await build({
     ...settings,
-    minify: true,
+    minify: process.env.LINT_MANIFESTS_READABLE === undefined,
     define: { "import.meta.dirname": "__dirname" },
     supported: { "dynamic-import": !hasBytecode },
     write: false,

@@ -20,8 +20,8 @@ export interface ApplierKind {
   inTemplate: RegExp;
   /** Works out what one of them applies. Throws Pending. */
   sync(object: KubeObject, context: SyncContext): Applied | Applied[] | typeof WAIT;
-  /** The paths in its source that it names, as they are written. */
-  pathsNamedBy?(object: KubeObject): string[];
+  /** The paths in its source that it names, as they are written. `root` is the file or build that holds it. */
+  pathsNamedBy?(object: KubeObject, root: string): string[];
   /** For a kind that often cannot be followed, so that a build which holds one can wait until it is needed. */
   deferral?: {
     /** `mentions` tests the text of the build's files. */

@@ -186,9 +186,12 @@ export class Sync {
     return { units: [this.unit, ...units], claims, mayEdit: this.mayEdit, destination: this.place.destination };
   }
 
+  private get contents(): (string | undefined)[] {
+    return this.inputs.slice(0, -1).map((file) => this.context.render.tree.files.get(file));
+  }
+
   /** `detail`: whatever else, besides its own spec, decides what the unknown part gives. */
   leavesUnknown(why: string, remedy?: string, detail?: unknown): void {
-    const contents = this.inputs.slice(0, -1).map((file) => this.context.render.tree.files.get(file));
     const reason = `what ${describe(this.object)} applies is unknown: ${why}`;
     this.state = digest([
       this.state,
@@ -197,7 +200,7 @@ export class Sync {
       withoutTiming(this.object.spec),
       this.details,
       detail,
-      contents,
+      this.contents,
     ]);
     const gap = {
       reason,
@@ -216,10 +219,11 @@ export class Sync {
   }
 
   fails(problem: string, near: string, remedy?: string): Applied {
-    this.state = problem;
+    this.state = digest([problem, withoutTiming(this.object.spec), this.contents]);
     const failure = { message: `${describe(this.object)}: ${problem}`, file: this.context.file, near: [near], remedy };
     this.output = { objects: [], failure };
-    return this.applies([]);
+    // Where base fails too, its values come from elsewhere, and its files are better judged on their own than not at all.
+    return { ...this.applies([]), claims: [] };
   }
 
   blockedBy(obstacle: Obstacle): Applied {

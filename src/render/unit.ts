@@ -43,7 +43,7 @@ export interface Gap {
   isExact?: boolean;
   /** The remote base that it is, whatever the revision. */
   base?: string;
-  /** Another unit of the same build reports it. */
+  /** It hides nothing that is not reported elsewhere. */
   isEcho?: boolean;
   /** The files that decide it, where the unit's own say too little. */
   causes?: readonly string[];

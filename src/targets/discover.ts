@@ -1,5 +1,5 @@
 import { OwnRepository } from "../appliers/own-repository.js";
-import { compareText, getOrAdd } from "../base/collections.js";
+import { compareText, getOrAdd, unique } from "../base/collections.js";
 import { ancestorsOf } from "../base/paths.js";
 import { lazy, settle, type Lazy } from "../base/pending.js";
 import { SIDES, type Side } from "../base/side.js";
@@ -23,6 +23,7 @@ export interface Discovery {
   isClaimed(file: string): boolean;
 }
 
+const MANY_FILES = 30;
 export const UNLISTED = "no kustomization lists it";
 
 /** False for workflows, lock files and other YAML or JSON, which make no target on their own. */
@@ -103,6 +104,9 @@ export async function discoverTargets(
     return head.claims.get(file)?.includes(home.name) ?? !isDormant(entry);
   };
 
+  const unclaimed = entries.base.filter(({ file, unit }) => !base.claims.has(file) && unit.headers?.length !== 0);
+  const isMostlyApplied =
+    base.claims.size >= Math.max(MANY_FILES, 2 * unique(unclaimed.flatMap(({ unit }) => unit.inputs)).length);
   const targets = new Map<string, Target>();
   const targetNamed = (name: string): Target =>
     getOrAdd(targets, name, () => ({ name, paths: [], isCluster: false, base: [], head: [] }));
@@ -112,13 +116,15 @@ export async function discoverTargets(
     const expansion = expansions[side];
     const add = (target: Target, unit: Unit): number =>
       target[side].push(unit, ...expansion.standInsFor(unit, target.name));
+    const isStray = ({ unit, home }: Entry): boolean =>
+      isMostlyApplied && !unit.parent && !expansion.opened.has(unit) && !home.isCluster;
     for (const entry of entries[side]) {
       const isApplied = standsAlone(entry, side);
       if (!isApplied && !expansion.opened.has(entry.unit)) continue;
       const target = targetNamed(entry.home.name);
       if (!target.paths.includes(entry.home.path)) target.paths.push(entry.home.path);
       target.isCluster ||= entry.home.isCluster;
-      if (isApplied) add(target, withDoubts(entry, expansion.unfollowed));
+      if (isApplied) add(target, withDoubts(entry, expansion.unfollowed, isStray(entry)));
     }
     for (const [name, units] of expansion.units) for (const unit of units) add(targetNamed(name), unit);
     for (const name of expansion.destinations) targetNamed(name).isCluster = true;

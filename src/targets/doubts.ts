@@ -10,18 +10,25 @@ export interface Unfollowed {
   unit: Unit;
   /** The folder, with its unknown parts as written. */
   folder: string;
+  remedy: string | undefined;
 }
 
-/** An entry as it is judged where such an applier may be the one that applies it. */
-export function withDoubts({ unit, file }: Entry, unfollowed: readonly Unfollowed[]): Unit {
+const STRAY: Pick<Gap, "reason" | "key" | "isEcho"> = {
+  reason: "Flux or Argo CD applies most of the repository, but nothing that was seen applies this",
+  key: "stray",
+  isEcho: true,
+};
+
+function doubtOf({ unit: { applier, root }, remedy }: Unfollowed): Pick<Gap, "reason" | "remedy" | "key"> {
+  const reason = `${applier.owner ? describe(applier.owner) : root} may apply it with edits of its own, and could not be followed`;
+  return { reason, remedy: remedy ?? "list its source under sources.local in .lint-manifests.yaml", key: "unfollowed" };
+}
+
+/** An entry as it is judged where it is not plain what applies it. `isStray`: it may be an example, or a script's. */
+export function withDoubts({ unit, file }: Entry, unfollowed: readonly Unfollowed[], isStray: boolean): Unit {
   const suspect = unfollowed.find(({ folder }) => fitsWildcards(`${folder.replace(PLACEHOLDERS, "*")}/*`, file));
-  if (!suspect || unit.headers?.length === 0) return unit;
-  const { applier, root } = suspect.unit;
-  const gap: Gap = {
-    reason: `${applier.owner ? describe(applier.owner) : root} may apply it with edits of its own, and could not be followed`,
-    remedy: suspect.unit.output().gaps?.[0]?.remedy ?? `list its source under sources.local in .lint-manifests.yaml`,
-    ...{ file: unit.root, key: "unfollowed", kinds: [], isDoubt: true },
-  };
+  if ((!suspect && !isStray) || unit.headers?.length === 0 || unit.type === "applier") return unit;
+  const gap: Gap = { ...(suspect ? doubtOf(suspect) : STRAY), file: unit.root, kinds: [], isDoubt: true };
   // The doubt alone is no change, so the key stays.
   return {
     ...derivedUnit(unit, null, (output) => ({ ...output, gaps: [...(output.gaps ?? []), gap] })),

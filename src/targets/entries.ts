@@ -1,5 +1,9 @@
 import { UNPLACED } from "../appliers/unknown.js";
+import { append } from "../base/collections.js";
+import { nameOf, parentOf } from "../base/paths.js";
 import type { Side } from "../base/side.js";
+import { FLUX_KUSTOMIZATION } from "../kube/gitops/kinds.js";
+import { isManifestPath } from "../manifest/file-names.js";
 import type { RenderContext } from "../render/context.js";
 import { FileUnit } from "../render/plain/file-unit.js";
 import type { Build } from "../render/renderer.js";
@@ -43,6 +47,26 @@ function entriesOfBuild(
           .map((unit) => ({ unit, home, file })),
       ),
   );
+}
+
+/** `clusters/test/00` and `clusters/test/01` are two clusters, where both include the same Flux Kustomization. */
+function withTwinClustersApart(entries: Entry[], { tree, sources }: RenderContext, { targets }: TargetLayout): Entry[] {
+  const isBeneath = ({ home, file }: Entry): boolean =>
+    home.isCluster && parentOf(parentOf(file)) === home.path && !targets.some(({ name }) => name === home.name);
+  const readers = new Map<string, Entry[]>();
+  for (const entry of entries.filter(isBeneath)) {
+    for (const file of entry.unit.inputs.filter(isManifestPath)) {
+      if (sources.headers(tree, file)?.some(({ kind }) => kind === FLUX_KUSTOMIZATION))
+        append(readers, `${entry.home.name} ${file}`, entry);
+    }
+  }
+  const twins = new Set([...readers.values()].filter((same) => same.length > 1).flat());
+  return entries.map((entry) => {
+    const path = parentOf(entry.file);
+    return twins.has(entry)
+      ? { ...entry, home: { name: `${entry.home.name}/${nameOf(path)}`, path, isCluster: true } }
+      : entry;
+  });
 }
 
 /** Whatever either side includes or lists is a part on both, so that dropping it from a list reads as a removal. */
@@ -92,7 +116,8 @@ export function findEntries(
     for (const unit of files[side])
       for (const home of homes.ofFile(unit.root)) plain.push({ unit, home, file: unit.root });
     const builds = layouts[side].builds.filter(({ file, standsAlone }) => standsAlone && isFree(file));
-    return [...plain, ...builds.flatMap((build) => entriesOfBuild(build, placementOf(build), homes, namespaceOf))];
+    const built = builds.flatMap((build) => entriesOfBuild(build, placementOf(build), homes, namespaceOf));
+    return [...plain, ...withTwinClustersApart(built, revisions[side], config)];
   };
   return {
     base: entriesAt("base"),

@@ -3,7 +3,7 @@ import { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 import type { OwnRepository } from "../appliers/own-repository.js";
 import { WAIT, type Applied, type RegisteredCluster, type SyncContext } from "../appliers/sync.js";
 import { append, getOrAdd, groupBy } from "../base/collections.js";
-import { ancestorsOf, fromRoot } from "../base/paths.js";
+import { ancestorsOf, fromRoot, parentOf } from "../base/paths.js";
 import { settle } from "../base/pending.js";
 import { fitsWildcards } from "../base/wildcards.js";
 import { keyOf, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
@@ -51,8 +51,13 @@ function filesWith(kinds: ReadonlySet<GroupKind>, { inputs }: Unit, { tree, sour
 export function foldersNamedBy(unit: Unit, render: RenderContext): string[] {
   return filesWith(KINDS_WITH_PATHS, unit, render)
     .flatMap((file) => render.sources.parse(render.tree, file).objects)
-    .flatMap(({ object }) => applierKindOf(kindOf(object))?.pathsNamedBy?.(object) ?? [])
+    .flatMap(({ object }) => applierKindOf(kindOf(object))?.pathsNamedBy?.(object, unit.root) ?? [])
     .flatMap((path) => fromRoot(path) ?? []);
+}
+
+function appliesItself({ object, unit }: Found): boolean {
+  const paths = applierKindOf(kindOf(object))?.pathsNamedBy?.(object, unit.root) ?? [];
+  return unit.type === "build" && paths.some((path) => fromRoot(path) === parentOf(unit.root));
 }
 
 const heldBy = (unit: Unit): ApplierKind[] => APPLIER_KINDS.filter(({ kind }) => mayHoldAny(unit, new Set([kind])));
@@ -101,7 +106,10 @@ export class Expansion {
         );
       const free = pending.filter((entry) => !isPointedAt(entry));
       const ready = new Set(free.length > 0 ? free : pending.slice(0, 1));
-      await this.follow([...ready].map(({ unit, home }) => ({ unit, target: home.name })));
+      const placed = (entries: Entry[]): Placed[] => entries.map(({ unit, home }) => ({ unit, target: home.name }));
+      // A bootstrapped entry is applied by one of its own objects, whose patches and variables reach all the others.
+      await this.follow(placed([...ready]), appliesItself);
+      await this.follow(placed([...ready].filter(({ file }) => !this.claims.has(file))));
       pending = pending.filter((entry) => !ready.has(entry) && !this.claims.has(entry.file));
     }
     return this;
@@ -145,7 +153,8 @@ export class Expansion {
     return [deferredAppliers(unit, { render, cluster, touched, follow })];
   }
 
-  private async follow(start: Placed[]): Promise<void> {
+  /** `isFirst` narrows which of the appliers in `start` itself are followed. */
+  private async follow(start: Placed[], isFirst?: (found: Found) => boolean): Promise<void> {
     let waiting: Found[] = [];
     for (let fresh = start; fresh.length + waiting.length > 0;) {
       const canWait = fresh.length > 0;
@@ -153,7 +162,12 @@ export class Expansion {
       for (const { unit } of fresh) this.opened.add(unit);
       const clusters = new Map<string, ManifestIndex>();
       const clusterOf = (target: string): ManifestIndex => getOrAdd(clusters, target, () => this.declaredIn(target));
-      const found = [...waiting, ...fresh.flatMap((placed) => this.appliersIn(placed, clusterOf(placed.target)))];
+      const found = [
+        ...waiting,
+        ...fresh.flatMap((placed) =>
+          this.appliersIn(placed, clusterOf(placed.target), fresh === start ? isFirst : undefined),
+        ),
+      ];
       const results = await Promise.all(
         found.map((item) => settle(() => this.apply(item, clusterOf(item.target), canWait))),
       );
@@ -177,10 +191,11 @@ export class Expansion {
     );
   }
 
-  private appliersIn({ unit, target }: Placed, cluster: ManifestIndex): Found[] {
+  private appliersIn({ unit, target }: Placed, cluster: ManifestIndex, isWanted?: (found: Found) => boolean): Found[] {
     return [...cluster.of(unit).values()].flatMap((same) => {
       const object = same.at(-1)?.object;
       if (!object || !KINDS.has(kindOf(object)) || this.followed.has(`${target} ${keyOf(object)}`)) return [];
+      if (isWanted?.({ unit, target, object }) === false) return [];
       this.followed.add(`${target} ${keyOf(object)}`);
       return { unit, target, object };
     });
@@ -217,7 +232,7 @@ export class Expansion {
     for (const unit of units.slice(0, 1)) {
       this.opened.add(unit);
       this.appliers.add(unit.id);
-      this.unfollowed.push(...mayEdit.map((folder) => ({ unit, folder })));
+      this.unfollowed.push(...mayEdit.map((folder) => ({ unit, folder, remedy: unit.output().gaps?.[0]?.remedy })));
     }
     for (const file of claims) append(this.claims, file, target);
     return units.filter((unit) => this.holdsAppliers(unit)).map((unit) => ({ unit, target }));

@@ -9,7 +9,7 @@ import {
   type Json,
   type JsonObject,
 } from "../../base/json.js";
-import { beneath, childOf, parentOf, resolveInside } from "../../base/paths.js";
+import { beneath, childOf, fromRoot, isWithin, parentOf, resolveInside } from "../../base/paths.js";
 import type { Applier } from "../../kube/apply/applier.js";
 import { FLUX_KUSTOMIZATION } from "../../kube/gitops/kinds.js";
 import { describe, type KubeObject } from "../../kube/object.js";
@@ -31,6 +31,7 @@ import { scan, type Scanned } from "./scan.js";
 import { artifactFrom, type Artifact } from "./source-ignore.js";
 import { findSource, locate, sourceKind } from "./source.js";
 import { fluxDependenciesOf, fluxDestinationOf, fluxInventoryOf } from "./status.js";
+import { substitute } from "./substitute.js";
 
 function deletesWhatItManages(owner: KubeObject): boolean {
   if (get(owner, "spec.suspend") === true) return false;
@@ -148,13 +149,26 @@ function localUnits(
   return units;
 }
 
+/** One that applies the build at `root`, in which it stands itself, fills in its own path from then on. */
+function pathOf(object: KubeObject, root: string): string {
+  const written = getString(object, "spec.path") ?? "";
+  const values = Object.fromEntries(
+    Object.entries(getObject(object, "spec.postBuild.substitute") ?? {}).map(([name, value]) => [
+      name,
+      typeof value === "object" ? null : String(value),
+    ]),
+  );
+  const filled = written.includes("$") ? substitute(written, { values, complete: false }) : undefined;
+  return typeof filled === "string" && isWithin(root, fromRoot(filled) ?? "..") ? filled : written;
+}
+
 function applyKustomization(object: KubeObject, context: SyncContext): Applied | typeof WAIT {
   const { render, file } = context;
   const place = { namespace: getString(object, "spec.targetNamespace"), destination: fluxDestinationOf(object) };
   const sync = new Sync(object, applierOf(object), context, place);
   const written = {
     reference: { namespace: object.metadata.namespace, ...getObject(object, "spec.sourceRef") } as JsonObject,
-    path: getString(object, "spec.path") ?? "",
+    path: pathOf(object, context.declaredBy.root),
   };
   const { reference, path } =
     (written.reference.kind === "ExternalArtifact" && behindArtifact(written, context)) || written;
@@ -200,7 +214,7 @@ export const fluxKustomization: ApplierKind = {
   behaviour: FLUX_BEHAVIOUR,
   inTemplate: /kustomize\.toolkit\.fluxcd\.io\/v/,
   sync: applyKustomization,
-  pathsNamedBy: (object) => [getString(object, "spec.path") ?? ""],
+  pathsNamedBy: (object, root) => [pathOf(object, root)],
   deletesWhatItManages,
   dependenciesOf: fluxDependenciesOf,
   destinationOf: fluxDestinationOf,

@@ -140,10 +140,25 @@ function unitsOf(
   ];
 }
 
+const RELEASES = Buffer.from("releases:");
+
+/** `helmfile -f` takes a file of any name, which is then known by its keys. */
+function isState({ tree }: RenderContext, file: string): boolean {
+  if (file.includes("helmfile") && STATE_FILE.test(file)) return true;
+  if (!/\.ya?ml(\.gotmpl)?$/.test(file) || !tree.bytes(file)?.includes(RELEASES)) return false;
+  const text = tree.text(file) ?? "";
+  return (
+    /^releases:/m.test(text) &&
+    /^(repositories|helmDefaults|bases|environments):/m.test(text) &&
+    /^[ -]+chart:/m.test(text) &&
+    !/^kind:/m.test(text)
+  );
+}
+
 const loadsIn = oncePer<RenderContext, Map<string, Lazy<Map<string, Resolved>>>>(() => new Map());
 
 function find(render: RenderContext): Discovered {
-  const roots = render.tree.declarations.filter((file) => file.includes("helmfile") && STATE_FILE.test(file));
+  const roots = render.tree.declarations.filter((file) => isState(render, file));
   const resolvedAt = (file: string): Map<string, Resolved> =>
     getOrAdd(loadsIn(render), file, () => lazy(() => resolveAll(render, file), false)).get();
   demandAll(roots, resolvedAt);
@@ -152,7 +167,7 @@ function find(render: RenderContext): Discovered {
     const [only, ...others] = environments.keys();
     return {
       file,
-      folder: parentOf(file),
+      folder: /(^|\/)helmfile\.ya?ml/.test(file) ? parentOf(file) : file,
       standsAlone: true,
       variants: () =>
         new Map(

@@ -1,5 +1,7 @@
+import { getOrAdd, oncePer } from "../../base/collections.js";
 import { getList, getString } from "../../base/json.js";
-import { aliasProblemIn, repeatedKey } from "../../manifest/documents.js";
+import { Tree } from "../../git/tree.js";
+import { aliasProblemIn, repeatedKey, type Problem } from "../../manifest/documents.js";
 import { lineOf } from "../../manifest/line-of.js";
 import type { RenderContext } from "../context.js";
 import type { Failure, Gap } from "../unit.js";
@@ -65,6 +67,9 @@ export function sourceOfMalformed(
   return undefined;
 }
 
+// Overlays share their bases.
+const aliasProblemsIn = oncePer<Tree, Map<string, Problem | undefined>>(() => new Map());
+
 /** Kustomize would expand the aliases, and take all the memory. */
 export function pastAliasLimit({ tree }: RenderContext, closure: Kustomization[]): Failure | undefined {
   for (const { file, checked, references } of closure) {
@@ -74,7 +79,7 @@ export function pastAliasLimit({ tree }: RenderContext, closure: Kustomization[]
       ...inline.map((entry) => [file, typeof entry === "string" ? entry : (getString(entry, "patch") ?? "")] as const),
     ];
     for (const [path, text] of texts) {
-      const problem = aliasProblemIn(text);
+      const problem = getOrAdd(aliasProblemsIn(tree), text, () => aliasProblemIn(text));
       if (problem) return { ...problem, file: path };
     }
   }
