@@ -72,7 +72,8 @@ export class Access {
     if (host === undefined || CLIMBS.test(address))
       return { reason: "is not at an HTTP or OCI address", remedy: "write the source's own address" };
     const { allowRemote, offline, remoteCredentials } = this.options;
-    const withCredentials = remoteCredentials === true && this.trust.names(bareAddress(source));
+    const withCredentials =
+      remoteCredentials === true && [source, address].some((named) => this.trust.names(bareAddress(named)));
     const bare = bareAddress(address);
     const mirror = this.mirrors.find(({ from }) => isWithin(bare, from));
     if (mirror) {
