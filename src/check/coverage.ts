@@ -17,13 +17,24 @@ const OR_EXCLUDE = "if it is never applied, list it under exclude in .lint-manif
 const FEEDS_MANIFESTS = /(^|[-_./])values([-_./][^/]*)?\.ya?ml(\.gotmpl)?$|(^|\/)helmfile[^/]*$/;
 
 /** What one target's change hides, by edited file. */
-function hiddenIn(state: TargetState, changed: ReadonlySet<string>, wants: (unit: Unit) => boolean): [string, Cause][] {
+function hiddenIn(
+  state: TargetState,
+  changed: ReadonlySet<string>,
+  wants: (unit: Unit) => boolean,
+  isBuilt: (file: string) => boolean,
+): [string, Cause][] {
   const { changedUnits } = state;
   const keysAt = (side: Side): Set<string> =>
     new Set(changedUnits[side].flatMap((unit) => unit.output().gaps?.map(({ key }) => key) ?? []));
   const others = { base: keysAt("head"), head: keysAt("base") };
   const anyEdit = (): string[] =>
     unique(SIDES.flatMap((side) => changedUnits[side].flatMap((unit) => editsBehind(unit, changed))));
+  // An applier that fails at base too gets its values from elsewhere, and what it names is then judged on its own.
+  const isBeside = ({ type, id, root }: Unit, file: string): boolean =>
+    type === "applier" &&
+    file !== root &&
+    SIDES.every((side) => changedUnits[side].some((twin) => twin.id === id && twin.output().failure)) &&
+    isBuilt(file);
   const causesOf = (unit: Unit, gap: Gap, side: Side): string[] => {
     const edits = editsBehind(unit, changed);
     if (gap.isDoubt) return edits;
@@ -45,7 +56,11 @@ function hiddenIn(state: TargetState, changed: ReadonlySet<string>, wants: (unit
           side === "base" ? "review its objects as if they were new" : (failure.remedy ?? `correct ${failure.file}`),
       };
       return [
-        ...(failed ? editsBehind(unit, changed).map((file): [string, Cause] => [file, failed]) : []),
+        ...(failed
+          ? editsBehind(unit, changed)
+              .filter((file) => !isBeside(unit, file))
+              .map((file): [string, Cause] => [file, failed])
+          : []),
         ...gaps.flatMap((gap) =>
           gap.isEcho ? [] : causesOf(unit, gap, side).map((file): [string, Cause] => [file, gap]),
         ),
@@ -95,12 +110,16 @@ export function coverageOf(
   states: readonly TargetState[],
   workspace: Workspace,
 ): { rows: Coverage[]; partial: Set<string> } {
-  const { revisions, config, selected, wants } = workspace;
+  const { revisions, config, selected } = workspace;
   const { changed, scope, head } = revisions;
   const hidden = new Map<string, Cause>();
   const [read, showing, partial] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const isBuilt = (file: string): boolean =>
+    states.some(({ changedUnits }) =>
+      changedUnits.head.some(({ type, inputs }) => type === "build" && inputs.includes(file)),
+    );
   for (const state of states) {
-    const found = hiddenIn(state, changed, wants);
+    const found = hiddenIn(state, changed, (unit) => workspace.wants(unit), isBuilt);
     for (const [file, cause] of found) getOrAdd(hidden, file, () => cause);
     if (found.length > 0) partial.add(state.name);
     const units = SIDES.flatMap((side) => state.changedUnits[side]).filter(({ headers }) => headers?.length !== 0);

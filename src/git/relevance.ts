@@ -6,6 +6,8 @@ import { git, tryGit } from "./run.js";
 
 const ORDINARY_FILE = /^(100...|000000)$/;
 const MANY_FILES = 200;
+/** These may read a file of any name. */
+const PROGRAMS = [".jsonnet", ".libsonnet", ".gotmpl"];
 
 const isDeletion = ({ modes }: Changed): boolean => modes[1] === NO_FILE;
 
@@ -23,7 +25,9 @@ const anywhere = (names: readonly string[]): string[] => names.map((name) => `:/
 
 /** The index answers this in half the time that listing it takes. */
 function surelyLacksRenderers({ cwd, tree }: Catalogue): boolean {
-  return tree === undefined && git(cwd, "ls-files", ...anywhere([CHART_FILE, ...KUSTOMIZATION_NAMES])) === "";
+  return (
+    tree === undefined && git(cwd, "ls-files", ...anywhere([CHART_FILE, ...KUSTOMIZATION_NAMES, ...PROGRAMS])) === ""
+  );
 }
 
 /** Whether a folder has a file that the change neither adds nor deletes. Appliers name and match folders. */
@@ -60,6 +64,8 @@ export function mayTouchManifests(changes: readonly Changed[], catalogue: Catalo
 
   const listing = listFiles(catalogue);
   const hasNamed = (name: string): boolean => listing.includes(`${name}\0`);
+  const names = changes.map(({ path }) => nameOf(path));
+  if (PROGRAMS.some(hasNamed) && mentions(names, PROGRAMS, catalogue)) return true;
   const hasKustomizations = KUSTOMIZATION_NAMES.some(hasNamed);
   const hasRenderers = hasKustomizations || hasNamed(CHART_FILE);
   const fleeting = new Set(changes.filter(({ modes }) => modes.includes(NO_FILE)).map(({ path }) => path));

@@ -35,7 +35,9 @@ export class LiveStates {
   accessFor(config: TargetLayout, revisions: Revisions, side: Side = "head"): LiveAccess {
     const { given } = this;
     const sourceOf = async (name: string): Promise<LiveSource | undefined> => {
-      if (!given) return this.ofConfigured(name, config, revisions, side);
+      // Finding the targets must not contact clusters that the change may never reach.
+      if (!given)
+        return this.options.cluster && !this.workspace ? undefined : this.ofConfigured(name, config, revisions, side);
       const target = this.workspace?.targets.find((candidate) => candidate.name === name);
       return !target || !this.workspace || targetsOfLive(given, [target], this.workspace).has(name) ? given : undefined;
     };

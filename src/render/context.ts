@@ -49,13 +49,16 @@ const contexts = new WeakMap<Tree, RenderContext>();
 export const contextOn = (context: RenderContext, tree: Tree): RenderContext =>
   getOrAdd(contexts, tree, () => ({ ...context, tree }));
 
-/** A failure may be the machine's or the network's, so only complete builds are kept. */
+const MACHINE_TROUBLE = /no space|quota|allocate|too many open|permission denied|read-only|input\/output|temporarily/i;
+
+/** Keeps what the inputs decide, and not what the machine or the network does. */
 export async function cachedBuild(
   { cache, sources }: RenderContext,
   key: unknown,
   build: () => Promise<Output>,
 ): Promise<Output> {
-  const isComplete = ({ failure, gaps = [] }: Output): boolean => !failure && !gaps.some((gap) => gap.passing);
+  const isComplete = ({ failure, gaps = [] }: Output): boolean =>
+    !MACHINE_TROUBLE.test(failure?.message ?? "") && !gaps.some((gap) => gap.passing);
   const output = await cache.once(digest(key), build, isComplete);
   sources.secrets.note(output.secrets);
   return output;

@@ -1,5 +1,5 @@
 import { OwnRepository } from "../appliers/own-repository.js";
-import { compareText, getOrAdd, unique } from "../base/collections.js";
+import { compareText, getOrAdd } from "../base/collections.js";
 import { ancestorsOf } from "../base/paths.js";
 import { lazy, settle, type Lazy } from "../base/pending.js";
 import { SIDES, type Side } from "../base/side.js";
@@ -8,7 +8,7 @@ import type { LiveSource } from "../live/source.js";
 import type { RenderContext } from "../render/context.js";
 import { rendered, type Namespacing } from "../render/manifest-index.js";
 import { lineageOf, type Target, type Unit } from "../render/unit.js";
-import { withDoubts } from "./doubts.js";
+import { suspectOf, withDoubts } from "./doubts.js";
 import { findEntries, type Entry } from "./entries.js";
 import { Expansion, foldersNamedBy } from "./expand.js";
 import type { LiveAccess, TargetLayout } from "./options.js";
@@ -104,9 +104,10 @@ export async function discoverTargets(
     return head.claims.get(file)?.includes(home.name) ?? !isDormant(entry);
   };
 
-  const unclaimed = entries.base.filter(({ file, unit }) => !base.claims.has(file) && unit.headers?.length !== 0);
-  const isMostlyApplied =
-    base.claims.size >= Math.max(MANY_FILES, 2 * unique(unclaimed.flatMap(({ unit }) => unit.inputs)).length);
+  const loose = entries.base.filter(({ file, unit }) => !base.claims.has(file) && unit.headers?.length !== 0);
+  const filesOf = (some: Entry[]): number => new Set(some.flatMap(({ unit }) => unit.inputs)).size;
+  const suspected = filesOf(loose.filter((entry) => suspectOf(entry, base.unfollowed)));
+  const isMostlyApplied = base.claims.size + suspected >= Math.max(MANY_FILES, 2 * (filesOf(loose) - suspected));
   const targets = new Map<string, Target>();
   const targetNamed = (name: string): Target =>
     getOrAdd(targets, name, () => ({ name, paths: [], isCluster: false, base: [], head: [] }));

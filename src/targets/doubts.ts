@@ -24,9 +24,13 @@ function doubtOf({ unit: { applier, root }, remedy }: Unfollowed): Pick<Gap, "re
   return { reason, remedy: remedy ?? "list its source under sources.local in .lint-manifests.yaml", key: "unfollowed" };
 }
 
+export function suspectOf({ file }: Entry, unfollowed: readonly Unfollowed[]): Unfollowed | undefined {
+  return unfollowed.find(({ folder }) => fitsWildcards(`${folder.replace(PLACEHOLDERS, "*")}/*`, file));
+}
+
 /** An entry as it is judged where it is not plain what applies it. `isStray`: it may be an example, or a script's. */
-export function withDoubts({ unit, file }: Entry, unfollowed: readonly Unfollowed[], isStray: boolean): Unit {
-  const suspect = unfollowed.find(({ folder }) => fitsWildcards(`${folder.replace(PLACEHOLDERS, "*")}/*`, file));
+export function withDoubts(entry: Entry, unfollowed: readonly Unfollowed[], isStray: boolean): Unit {
+  const [{ unit }, suspect] = [entry, suspectOf(entry, unfollowed)];
   if ((!suspect && !isStray) || unit.headers?.length === 0 || unit.type === "applier") return unit;
   const gap: Gap = { ...(suspect ? doubtOf(suspect) : STRAY), file: unit.root, kinds: [], isDoubt: true };
   // The doubt alone is no change, so the key stays.

@@ -41,10 +41,14 @@ interface Found extends Placed {
 }
 
 /** The files of a unit that declare one of these kinds, as written. */
-function filesWith(kinds: ReadonlySet<GroupKind>, { inputs }: Unit, { tree, sources }: RenderContext): string[] {
-  return inputs.filter(
-    (file) => isManifestPath(file) && sources.headers(tree, file)?.some(({ kind }) => kinds.has(kind)),
-  );
+function filesWith(
+  kinds: ReadonlySet<GroupKind>,
+  { inputs, builder }: Unit,
+  { tree, sources }: RenderContext,
+): string[] {
+  return inputs
+    .filter((file) => !builder?.isTemplated || file.includes("/templates/"))
+    .filter((file) => isManifestPath(file) && sources.headers(tree, file)?.some(({ kind }) => kinds.has(kind)));
 }
 
 /** The folders that a unit's appliers name before any patch or template has touched them. */

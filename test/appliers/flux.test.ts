@@ -213,6 +213,45 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
     expect(report.coverage).toMatchObject([{ status: "partly", reason: expect.stringContaining("Secret sizes") }]);
   });
 
+  test("a bootstrapped root fills in its own path, and its patches reach the Kustomizations beside it", async () => {
+    const patch = {
+      target: { kind: "Kustomization", name: "pools" },
+      patch: "- { op: add, path: /spec/targetNamespace, value: patched }",
+    };
+    const root = fluxKustomization("root", "./clusters/${SITE}", {
+      patches: [patch],
+      postBuild: { substitute: { SITE: "prod" } },
+    });
+    const files = {
+      "clusters/prod/kustomization.yaml": { resources: ["sync.yaml"] },
+      "clusters/prod/sync.yaml": [root, fluxKustomization("pools", "./pools")],
+      "pools/a.yaml": configMap("a"),
+    };
+    expect(planIn(await lintEdit(files, { "pools/b.yaml": configMap("b") }))).toEqual([
+      "prod created ConfigMap patched/b",
+    ]);
+  });
+
+  test("no error is certain where an applier with patches was not followed, or none applies the file", async () => {
+    const edit = async (files) => {
+      const report = await lintEdit({ ...files, "loose/pool.yaml": pool(0) }, { "loose/pool.yaml": pool(3) });
+      return [report.findings[0].severity, report.coverage[0].status];
+    };
+    const patches = [{ patch: "[]", target: { kind: "Pod" } }];
+    const many = Object.fromEntries(
+      Array.from({ length: 30 }, (_, index) => [`apps/${index}.yaml`, configMap(`m${index}`)]),
+    );
+    expect(await edit({ "clusters/a/sync.yaml": fluxKustomization("x", "./${WHERE}") })).toEqual(["error", "seen"]);
+    expect(await edit({ "clusters/a/sync.yaml": fluxKustomization("x", "./${WHERE}", { patches }) })).toEqual([
+      "warning",
+      "partly",
+    ]);
+    expect(await edit({ "clusters/a/sync.yaml": fluxKustomization("x", "./apps"), ...many })).toEqual([
+      "warning",
+      "seen",
+    ]);
+  });
+
   test("a post-renderer's patch is applied", async () => {
     const patch = "- { op: replace, path: /spec/scaling/minSize, value: 4 }";
     const postRenderers = [{ kustomize: { patches: [{ patch, target: { kind: "AWSManagedMachinePool" } }] } }];

@@ -72,6 +72,15 @@ describe.skipIf(lacks("helm", "helmfile"))("Helmfile", () => {
     expect(report.coverage).toEqual([{ file: "env/east.yaml.gotmpl", status: "seen" }]);
   });
 
+  test("a state of another name is known by its keys", async () => {
+    const state = (name) => ({
+      "sites/east.yaml": { helmDefaults: { wait: true }, releases: [{ name, chart: "../chart", namespace: "n" }] },
+    });
+    expect(planIn(await lintEdit({ ...chart, ...state("a") }, state("b")))).toContain(
+      "sites/east.yaml created ConfigMap n/b",
+    );
+  });
+
   test("a release that leaves the state stays, and one that is not installed goes", async () => {
     const state = (...releases) => ({
       "helmfile.yaml": { releases: [{ name: "a", chart: "./chart", namespace: "n" }, ...releases] },

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
 import { serve, serveGit } from "../support/git-server.js";
@@ -127,6 +127,19 @@ describe.skipIf(lacks("helm", "kustomize", "helmfile"))("a Helm repository", () 
     expect((await bump((version) => fromRepository(huge.url, version))).coverage[0].reason).toContain(
       "larger than 100 MiB",
     );
+  });
+
+  test("a proxy is asked for a name that only it knows", async () => {
+    const proxy = await serve(
+      ({ url }, response) => response.end(readFileSync(join(folder, new URL(url).pathname))),
+      onTestFinished,
+    );
+    vi.stubEnv("HTTP_PROXY", proxy.url).stubEnv("NO_PROXY", "none.invalid");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(outline(await bump((version) => fromRepository("http://charts.invalid", version)))).toEqual(
+      caughtIn("release.yaml"),
+    );
+    expect(proxy.requests[0].url).toBe("http://charts.invalid/index.yaml");
   });
 
   test("remote.hosts counts only from base, and a mirror needs no other flag", async () => {

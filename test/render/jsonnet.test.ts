@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { temporaryFolder, writeFiles } from "../support/files.js";
 import { lintEdit } from "../support/outline.js";
 import { findProgram, lacks } from "../support/programs.js";
+import { createRepository } from "../support/repository.js";
 
 const service = (ip) =>
   `{ apiVersion: "v1", kind: "Service", metadata: { name: "door" }, spec: { clusterIP: ${ip}, ports: [{ port: 80 }] } }`;
@@ -17,6 +18,16 @@ describe.skipIf(lacks("jsonnet"))("Jsonnet", () => {
     const { findings, coverage } = await lintEdit(program, { "lib/ip.libsonnet": '"10.0.0.2"' });
     expect(findings).toMatchObject([{ rule: "immutable-field", location: { file: "lib/ip.libsonnet" } }]);
     expect(coverage).toEqual([{ file: "lib/ip.libsonnet", status: "seen" }]);
+  });
+
+  test("so is an edit to a text that it imports, in Git", async () => {
+    const repository = createRepository({
+      ...program,
+      "lib/ip.libsonnet": 'importstr "ip.txt"',
+      "lib/ip.txt": "10.0.0.1",
+    });
+    repository.write({ "lib/ip.txt": "10.0.0.2" });
+    expect((await repository.cli([])).stdout).toContain("immutable-field");
   });
 
   test("a program that breaks is an error on its line", async () => {

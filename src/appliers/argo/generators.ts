@@ -153,13 +153,13 @@ const clusters: Generator = (spec, job) => {
 
 const matrix: Generator = (spec, job) => {
   const [first, second, third] = getObjects(spec, "generators");
-  if (third ?? !second) refuse("a matrix takes exactly two generators", "matrix");
+  if (third !== undefined || second === undefined) refuse("a matrix takes exactly two generators", "matrix");
   const lefts = generate(first, job);
   // A generator's `values` are filled in later, from its own parameters.
-  const [name = ""] = Object.keys(second ?? {}).filter((key) => key !== "selector");
+  const [name = ""] = Object.keys(second).filter((key) => key !== "selector");
   const values = job.isGo ? get(second, [name, "values"]) : undefined;
   const seconds = fillTemplate(
-    withValue(second ?? {}, [name, "values"], job.isGo ? undefined : get(second, [name, "values"])),
+    withValue(second, [name, "values"], job.isGo ? undefined : get(second, [name, "values"])),
     lefts.map(({ parameters }) => parameters),
     job,
   );

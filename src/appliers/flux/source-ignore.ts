@@ -18,7 +18,7 @@ export interface Artifact {
   render: RenderContext;
   /** The files whose patterns say what is left out. */
   ignoreFiles: readonly string[];
-  isLeftOutByDefault(file: string): boolean;
+  isLeftOutByDefault: (file: string) => boolean;
 }
 
 export function artifactFrom(render: RenderContext, source: KubeObject | undefined): Artifact {

@@ -5,6 +5,7 @@ import { parentOf } from "../../base/paths.js";
 import { demandAll, lazy, type Lazy } from "../../base/pending.js";
 import type { Applier } from "../../kube/apply/applier.js";
 import type { RenderContext } from "../../render/context.js";
+import type { Obstacle } from "../../render/fetched-unit.js";
 import { installedRelease } from "../../render/helm/installed.js";
 import { HELM } from "../../render/helm/release.js";
 import type { Build, Discovered, Renderer } from "../../render/renderer.js";
@@ -81,8 +82,9 @@ function releaseUnits(render: RenderContext, release: HelmfileRelease, target: s
   const id = `helmfile ${namespace ?? ""}/${name}: `;
   const isInstalled = spec.installed !== false && getString(spec, "labels.installedTemplate")?.trim() !== "false";
   const helm = isInstalled ? helmReleaseOf(render, release) : undefined;
-  const obstacle =
-    helm && ("chart" in helm ? typeof helm.chart !== "string" && fetchObstacle(render, helm.chart) : helm);
+  let obstacle: Obstacle | undefined;
+  if (helm && !("chart" in helm)) obstacle = helm;
+  else if (helm && typeof helm.chart !== "string") obstacle = fetchObstacle(render, helm.chart);
   const own = [...getStrings(spec, "values"), ...getStrings(spec, "secrets")].flatMap(
     (entry) => filesNamed(render.tree, parentOf(state.file), entry) ?? [],
   );
@@ -91,7 +93,7 @@ function releaseUnits(render: RenderContext, release: HelmfileRelease, target: s
   if (obstacle) {
     const key = digest([
       id,
-      helm && "chart" in helm ? helm : [spec, release.scope],
+      helm !== obstacle ? helm : [spec, release.scope],
       own.map((file) => render.tree.files.get(file)),
     ]);
     const output =

@@ -1,4 +1,5 @@
 // Helm takes any value in silence. The text of a chart gives suspects, and a render without each one convicts it.
+import { oncePer } from "../../base/collections.js";
 import { digest } from "../../base/digest.js";
 import { equal, formatPath, get, getObject, isObject, type Json } from "../../base/json.js";
 import { nearest } from "../../base/nearest.js";
@@ -31,8 +32,9 @@ interface Reading {
   keys: string[][];
 }
 
-const documentOf = (item: GivenValues): Json | undefined =>
-  "text" in item ? parseDocuments(item.text).values?.[0] : undefined;
+const documentOf = oncePer((item: GivenValues): Json | undefined =>
+  "text" in item ? parseDocuments(item.text).values?.[0] : undefined,
+);
 
 function keysIn(value: Json | undefined, at: string[] = []): string[][] {
   // An empty value sets nothing, so nothing is lost with it.
