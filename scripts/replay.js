@@ -38,11 +38,13 @@ function* manifestCommits() {
   }
 }
 
+const isManifest = (text) => /^apiVersion:/m.test(text) && /^(metadata|resources|appVersion):/m.test(text);
+
 /** The files that a commit edits and that hold an object or a kustomization, told without the linter's help. */
 function editedManifests(commit) {
   const edits = git("show", "--format=", "--name-status", "--no-renames", "-z", commit, "--", "*.yaml", "*.yml");
   return [...edits.matchAll(/([A-Z])\0([^\0]+)\0/g)]
-    .filter(([, status, file]) => /^apiVersion:/m.test(git("show", `${commit}${status === "D" ? "^" : ""}:${file}`)))
+    .filter(([, status, file]) => isManifest(git("show", `${commit}${status === "D" ? "^" : ""}:${file}`)))
     .map(([, , file]) => file);
 }
 

@@ -18,7 +18,12 @@ export function neverApplied(
   locator: Locator,
 ): PlacedFinding[] {
   const { base, head, changed, scope } = revisions;
-  const removed = [...changed].filter((file) => !head.files.has(file));
+  const earlier = new Set(
+    [
+      ...[...changed].filter((file) => !head.files.has(file)),
+      ...idle.map(({ file }) => file).filter((file) => base.files.has(file)),
+    ].map(nameOf),
+  );
   return idle.flatMap(({ file, reason }) => {
     const isNew = reason === UNLISTED && !base.files.has(file) && config.includes(file) && !ON_PURPOSE.test(file);
     const listing = isNew ? kustomizationFileIn(head, parentOf(file)) : undefined;
@@ -26,12 +31,11 @@ export function neverApplied(
     if (listing === undefined || !object || (scope.length > 0 && !scope.some((path) => isWithin(file, path))))
       return [];
     const name = nameOf(file);
-    // A line that is commented out, a script or a README that names it, or a mere move, shows that this is meant.
+    // A line that is commented out, a script that names it, a mere move, or others like it, show that this is meant.
     const neighbours = head
       .filesUnder(parentOf(file))
       .filter((other) => other !== file && parentOf(other) === parentOf(file));
-    if (neighbours.some((other) => head.text(other)?.includes(name)) || removed.some((old) => nameOf(old) === name))
-      return [];
+    if (neighbours.some((other) => head.text(other)?.includes(name)) || earlier.has(name)) return [];
     const target =
       targets.find((candidate) => candidate.head.some(({ inputs }) => inputs.includes(listing)))?.name ??
       DEFAULT_TARGET;

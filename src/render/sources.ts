@@ -78,13 +78,15 @@ export class Sources {
 
   /** Notes the values of every Secret in a tree, so that what is hidden does not depend on which files a run needed. */
   noteSecretsIn(tree: Tree, files: Iterable<string>): void {
+    const holdsSecret = (headers: readonly Header[] | undefined): boolean =>
+      headers?.some(({ kind }) => kind === "Secret") === true;
     for (const file of files) {
-      if (
-        tree.files.has(file) &&
-        isManifestPath(file) &&
-        this.headers(tree, file)?.some(({ kind }) => kind === "Secret")
-      )
-        this.parse(tree, file);
+      if (!tree.files.has(file) || !isManifestPath(file) || !holdsSecret(this.headers(tree, file))) continue;
+      // A vendored bundle may have one Secret among hundreds of large documents.
+      const chunks = this.parsed.has(tree.files.get(file) ?? "") ? undefined : this.scannedDocuments(tree, file);
+      if (!chunks) this.parse(tree, file);
+      for (const { headers, text } of chunks ?? [])
+        if (holdsSecret(headers)) this.secrets.note(parseObjects(text).secrets);
     }
   }
 

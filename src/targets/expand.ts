@@ -211,11 +211,11 @@ export class Expansion {
     canWait: boolean,
   ): Applied | Applied[] | typeof WAIT | undefined {
     const { render, own, existsAtBase } = this.context;
-    const declaring = filesWith(new Set([kindOf(object)]), unit, render);
+    const origin = cluster.declarationOf.get(object)?.origin?.file;
+    const declaring = origin === undefined ? filesWith(new Set([kindOf(object)]), unit, render) : [];
     const isNamed = (file: string): boolean =>
       render.sources.headers(render.tree, file)?.some(({ name }) => name === object.metadata.name) === true;
-    const file =
-      cluster.declarationOf.get(object)?.origin?.file ?? declaring.find(isNamed) ?? declaring[0] ?? unit.root;
+    const file = origin ?? declaring.find(isNamed) ?? declaring[0] ?? unit.root;
     return applierKindOf(kindOf(object))?.sync(object, {
       ...{ render, own, cluster, file, canWait, target, existsAtBase },
       declaredBy: unit,

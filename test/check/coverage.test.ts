@@ -50,6 +50,17 @@ describe.skipIf(lacks("kustomize", "helm"))("coverage", () => {
     expect(await rowsOf(files, top({ namePrefix: "x-" }))).toEqual(["partly kustomization.yaml"]);
   });
 
+  test("a new unlisted file is a warning, unless others of its name are left out too", async () => {
+    const overlay = (name) => ({
+      [`${name}/kustomization.yaml`]: { resources: ["map.yaml"] },
+      [`${name}/map.yaml`]: configMap("a"),
+    });
+    const count = async (base) =>
+      (await lintEdit({ ...overlay("a"), ...overlay("b"), ...base }, { "b/built.yaml": configMap("a") })).findings
+        .length;
+    expect([await count({}), await count({ "a/built.yaml": configMap("a") })]).toEqual([1, 0]);
+  });
+
   test("values that nothing reads are unseen, and other YAML has no row", async () => {
     expect(
       await rowsOf({ "a.yaml": configMap("a") }, { "deploy/values.yaml": { a: 1 }, "mkdocs.yml": { a: 1 } }),
