@@ -250,6 +250,14 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("Flux", () => {
       "warning",
       "seen",
     ]);
+    const job = (image) => ({
+      apiVersion: "batch/v1",
+      kind: "Job",
+      metadata: { name: "once" },
+      spec: { template: { spec: { restartPolicy: "Never", containers: [{ name: "a", image }] } } },
+    });
+    const base = { "clusters/a/sync.yaml": fluxKustomization("x", "./apps"), ...many, "setup/job.yaml": job("a") };
+    expect((await lintEdit(base, { "setup/job.yaml": job("b") })).findings).toEqual([]);
   });
 
   test("a post-renderer's patch is applied", async () => {

@@ -88,6 +88,8 @@ export interface Applier {
   isHook?: boolean;
   /** Its deletion with `owner` waits for a person. */
   confirmsDeletion?: boolean;
+  /** Nothing keeps its objects in step, so a Job is created afresh each time that it is wanted. */
+  isOneOff?: boolean;
   /** It will not prune the last of its objects. */
   refusesEmpty?: boolean;
   /** The name of the Application, where `owner` generates it. */
@@ -109,6 +111,7 @@ export interface Applier {
 export function applierFor(object: KubeObject, applier: Applier): Applier {
   const { behaviour, ignored } = applier;
   const steers = (map: Json | undefined): boolean => isObject(map) && Object.keys(map).some(behaviour.isSetting);
+  if (applier.isOneOff && kindOf(object) === "Job.batch") return { ...applier, applies: "hook" };
   const isSpared = behaviour.sparesCrds === true && kindOf(object) === CRD;
   if (ignored.length === 0 && !isSpared && !steers(object.metadata.annotations) && !steers(object.metadata.labels))
     return applier;
