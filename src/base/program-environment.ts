@@ -17,6 +17,8 @@ export function programEnvironment(scratch: string): NodeJS.ProcessEnv {
     ...Object.fromEntries(REDIRECTED.map((name) => [name, scratch])),
     KUBECONFIG: join(scratch, "no-kubeconfig"),
     MISE_AUTO_INSTALL: "false",
+    HELMFILE_DISABLE_INSECURE_FEATURES: "true",
+    HELMFILE_UPGRADE_NOTICE_DISABLED: "true",
     GIT_CONFIG_GLOBAL: devNull,
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",

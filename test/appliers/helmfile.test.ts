@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
+import { serve } from "../support/git-server.js";
 import { lintEdit, planIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 
@@ -92,6 +93,26 @@ describe.skipIf(lacks("helm", "helmfile"))("Helmfile", () => {
     expect(planIn(await lintEdit({ ...chart, ...state(second) }, state({ ...second, installed: false })))).toEqual([
       "default deleted ConfigMap n/b",
     ]);
+  });
+
+  test("Helmfile itself fetches nothing", async () => {
+    const { url, requests } = await serve((_, response) => response.writeHead(404).end(), onTestFinished);
+    const { host } = new URL(url);
+    const state = {
+      repositories: [
+        { name: "r", url: host, oci: true, plainHttp: true },
+        { name: "h", url },
+      ],
+      releases: [
+        { name: "a", chart: `oci://${host}/a`, version: "1.0.0", plainHttp: true },
+        { name: "b", chart: "r/b", version: "1.0.0" },
+        { name: "c", chart: "h/c", jsonPatches: [{ patch: [] }] },
+        { name: "d", chart: `git::${url}/d.git@chart?ref=main` },
+      ],
+    };
+    const { skipped } = await lintEdit(chart, { "helmfile.yaml": state });
+    expect(skipped.map(({ reason }) => /^what release (.)/.exec(reason)?.[1])).toEqual(["a", "b", "c", "d"]);
+    expect(requests).toEqual([]);
   });
 
   const release = "releases:\n  - name: a\n    chart: ./chart\n";

@@ -18,7 +18,6 @@ import { builtState } from "./program.js";
 import { filesNamed, Unfollowable, type State } from "./state.js";
 import { filesReadBy, fill, scopeOf } from "./templates.js";
 
-const CHARTIFIED = ["jsonPatches", "strategicMergePatches", "transformers", "dependencies", "forceNamespace"];
 /** What a deploy job takes from a secret store. */
 const SECRET_REFERENCE = /(secret)?ref\+\w+:\/\/[^\s"',+]*\+?/g;
 
@@ -88,7 +87,7 @@ export async function releasesOf(render: RenderContext, state: State, environmen
 }
 
 function chartOf({ tree }: RenderContext, { state, built, spec }: HelmfileRelease): Release["chart"] | Obstacle {
-  const written = getString(spec, "chart") ?? getString(spec, "directory") ?? "";
+  const written = getString(spec, "chart") ?? "";
   const version = typeof spec.version === "object" ? undefined : spec.version?.toString();
   const folder = resolveInside(parentOf(state.file), written);
   if (folder !== undefined && tree.files.has(childOf(folder, CHART_FILE))) return folder;
@@ -164,10 +163,8 @@ export function helmReleaseOf(
   release: HelmfileRelease,
 ): Omit<Release, "includeCrds"> | Obstacle {
   const { state, built, spec } = release;
-  const edit =
-    CHARTIFIED.find((field) => spec[field] !== undefined) ??
-    (get(spec, "labels.postRenderer") ? "postRenderer" : undefined);
-  if (edit !== undefined) return { why: `its ${edit} are never applied` };
+  const edit = getString(spec, "labels.editedBy");
+  if (edit !== undefined) return { why: `its field ${edit} is never applied` };
   const [chart, values] = [chartOf(render, release), valuesOf(render, release)];
   if (typeof chart !== "string" && !("repository" in chart)) return chart;
   if (!Array.isArray(values)) return values;
