@@ -37,6 +37,8 @@ export interface Gap {
   remedy?: string;
   /** It may also alter the objects that are there, so no error about them is certain. */
   isDoubt?: boolean;
+  /** Those of the unit's inputs that cannot alter it, as a neighbouring base cannot. */
+  isBeyond?(file: string): boolean;
   /** The objects that it is made from, and so cannot give. */
   needs?: readonly Pick<Ref, "kind" | "name">[];
   /** Nothing but what is in its key can alter it. */

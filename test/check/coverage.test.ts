@@ -50,6 +50,18 @@ describe.skipIf(lacks("kustomize", "helm"))("coverage", () => {
     expect(await rowsOf(files, top({ namePrefix: "x-" }))).toEqual(["partly kustomization.yaml"]);
   });
 
+  test("a neighbouring base cannot reach a remote one", async () => {
+    const files = {
+      "kustomization.yaml": { resources: ["far", "near"] },
+      "far/kustomization.yaml": { resources: [`${URL}/all.yaml`] },
+      "near/kustomization.yaml": { resources: ["map.yaml"] },
+      "near/map.yaml": configMap("a"),
+    };
+    expect(await rowsOf(files, { "near/kustomization.yaml": { resources: ["map.yaml"], namePrefix: "x-" } })).toEqual([
+      "seen near/kustomization.yaml",
+    ]);
+  });
+
   test("a new unlisted file is a warning, unless others of its name are left out too", async () => {
     const overlay = (name) => ({
       [`${name}/kustomization.yaml`]: { resources: ["map.yaml"] },

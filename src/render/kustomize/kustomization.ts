@@ -142,3 +142,18 @@ export function closureOf(context: RenderContext, root: Kustomization): Kustomiz
   ];
   return visit(root);
 }
+
+export function filesReadBy(
+  context: RenderContext,
+  { references, pluginFiles, includes, releases }: Kustomization,
+): string[] {
+  return [
+    ...references.files,
+    ...pluginFiles,
+    ...includes.flatMap((folder) => readKustomization(context, folder)?.file ?? []),
+    ...releases.flatMap(({ chart, values }) => [
+      ...(typeof chart === "string" ? context.tree.filesUnder(chart) : []),
+      ...values.flatMap((item) => ("file" in item ? item.file : [])),
+    ]),
+  ];
+}

@@ -4,7 +4,7 @@ import { isKustomizationFile } from "../../manifest/file-names.js";
 import type { RenderContext } from "../context.js";
 import type { Build, Discovered, Renderer } from "../renderer.js";
 import type { Unit } from "../unit.js";
-import { readKustomization, type Kustomization } from "./kustomization.js";
+import { filesReadBy, readKustomization, type Kustomization } from "./kustomization.js";
 import { kustomizationFileIn } from "./references.js";
 import { KUSTOMIZE, kustomizeUnit } from "./unit.js";
 
@@ -18,18 +18,6 @@ function buildOf(context: RenderContext, node: Kustomization): Build {
     // The output is the same in every target.
     units: (placement) => [(unit ??= kustomizeUnit(context, node, placement))],
   };
-}
-
-function filesReadBy(context: RenderContext, { references, pluginFiles, includes, releases }: Kustomization): string[] {
-  return [
-    ...references.files,
-    ...pluginFiles,
-    ...includes.flatMap((folder) => readKustomization(context, folder)?.file ?? []),
-    ...releases.flatMap(({ chart, values }) => [
-      ...(typeof chart === "string" ? context.tree.filesUnder(chart) : []),
-      ...values.flatMap((item) => ("file" in item ? item.file : [])),
-    ]),
-  ];
 }
 
 function unlistedTest(kustomizations: Kustomization[]): (file: string) => boolean {

@@ -6,10 +6,10 @@ import { lazy } from "../../base/pending.js";
 import { isDeclarationPath, isKustomizationFile } from "../../manifest/file-names.js";
 import { cachedBuild, type RenderContext } from "../context.js";
 import { prepareRelease } from "../helm/release.js";
-import type { Builder, Output, Placement, Unit } from "../unit.js";
+import type { Builder, Gap, Output, Placement, Unit } from "../unit.js";
 import { build } from "./build.js";
 import { oldPatchLists, reviewOfCharts, undeclaredVariables } from "./faults.js";
-import { checkKustomization, closureOf, readKustomization, type Kustomization } from "./kustomization.js";
+import { checkKustomization, closureOf, filesReadBy, readKustomization, type Kustomization } from "./kustomization.js";
 import { mayChangeKinds, mayRename, namesIn } from "./names.js";
 import { kustomizeProgram } from "./program.js";
 import { identityOf, supply } from "./supply.js";
@@ -25,6 +25,28 @@ export const KUSTOMIZE: Builder = {
     return changedAt < 0 ? undefined : inputs.slice(changedAt).find(isKustomizationFile);
   },
 };
+
+/** Only the kustomizations that include a part, and components, can edit it. */
+function beyondTest(
+  context: RenderContext,
+  closure: Kustomization[],
+  gap: Gap,
+  inputs: readonly string[],
+): Gap["isBeyond"] {
+  const holder = closure.find(({ file }) => file === gap.file);
+  if (!holder) return undefined;
+  let reaching: Set<string> | undefined;
+  const find = (): Set<string> => {
+    const editors = closure.filter((node) => node.isComponent || closureOf(context, node).includes(holder));
+    return new Set(
+      editors.flatMap((node) => [
+        node.file,
+        ...filesReadBy(context, node).filter((file) => !isKustomizationFile(file)),
+      ]),
+    );
+  };
+  return (file) => inputs.includes(file) && !(reaching ??= find()).has(file);
+}
 
 /** `root` is the file to blame: the kustomization's own, unless an applier generated it. */
 export function kustomizeUnit(context: RenderContext, top: Kustomization, placement: Placement, root = top.file): Unit {
@@ -50,7 +72,8 @@ export function kustomizeUnit(context: RenderContext, top: Kustomization, placem
       ...undeclaredVariables(context, closure, output),
       ...(placement.parent ? oldPatchLists(closure) : []),
     ];
-    return { ...output, faults, review: reviewOfCharts(supplied) };
+    const gaps = output.gaps?.map((gap) => ({ ...gap, isBeyond: beyondTest(context, closure, gap, inputs) }));
+    return { ...output, gaps, faults, review: reviewOfCharts(supplied) };
   };
   const built = lazy(render, false);
   const names = sources.shortcuts && !mayChangeKinds(context, closure) ? namesIn(context, closure) : undefined;
