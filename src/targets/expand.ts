@@ -175,6 +175,11 @@ export class Expansion {
       const results = await Promise.all(
         found.map((item) => settle(() => this.apply(item, clusterOf(item.target), canWait))),
       );
+      // On the last try, those that apply something go first, since they may bring what the others lack.
+      const appliesAny = (result: (typeof results)[number]): boolean =>
+        result !== WAIT && [result ?? []].flat().some(({ units }) => units.length > 1);
+      if (!canWait && results.some(appliesAny))
+        results.forEach((result, index) => (results[index] = appliesAny(result) ? result : WAIT));
       waiting = found.filter((_, index) => results[index] === WAIT);
       fresh = found.flatMap(({ target }, index) => {
         const result = results[index];
