@@ -94,10 +94,8 @@ function unseenBlock(report: Report, paint: Colours): string[] {
   ]);
 }
 
-function remarksBlock(report: Report, paint: Colours): string[] {
-  const { skipped, notices } = report;
-  const said = new Set(uncheckedIn(report).map(({ reason }) => reason));
-  const reasons = skippedTexts(skipped.filter(({ reason }) => !said.has(reason)));
+function remarksBlock({ skipped, notices }: Report, paint: Colours): string[] {
+  const reasons = skippedTexts(skipped);
   const unsaid = reasons.length - MAX_SKIPPED_LINES;
   if (unsaid > 1) reasons.splice(MAX_SKIPPED_LINES, unsaid, `${unsaid} more reasons, which --format json lists`);
   return [
