@@ -72,8 +72,11 @@ export function problemsToReport(change: Change, context: Context, schema: KindS
   // An object that is yet to be created runs into every fault, however old.
   const fresh = new Set(live.status === "absent" ? problems : newProblems(problems, atBase() ?? []));
   const isKept = isCustom ? ratchetOf(change, schema) : undefined;
+  // The server lets a stored bad value stay, so base running with one shows no gap, and an edit to it is refused.
   const isOldNews = (problem: Problem): boolean =>
-    !fresh.has(problem) || (!base && isSharedByPeers(problem, change, context));
+    fresh.has(problem)
+      ? !base && isSharedByPeers(problem, change, context)
+      : !canRatchet(problem) || problem.cause === "required";
   const reported = problems.flatMap((problem): Problem[] => {
     if (
       !context.all &&

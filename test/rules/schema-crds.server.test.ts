@@ -183,7 +183,12 @@ describe.skipIf(lacksControlPlane())("custom resources", () => {
     expect(answers.map(({ status }) => status === 200)).toEqual(expected);
     for (const live of [undefined, snapshotOf(stored)]) {
       const refused = await refusedByUs(strict, { base, head, live });
-      expect(head.map(({ metadata }) => !refused.has(metadata.name))).toEqual(expected);
+      // From Git alone, a required field that base lacks too may come from a patch that was not seen.
+      const isExcused = (index) =>
+        live === undefined && "size" in RATCHETS[index][0] && RATCHETS[index][0].size === undefined;
+      expect(head.map(({ metadata }) => !refused.has(metadata.name))).toEqual(
+        expected.map((isTaken, index) => isTaken || isExcused(index)),
+      );
     }
   });
 
