@@ -1,8 +1,8 @@
 import type { Location } from "../api/report.js";
-import { unique } from "../base/collections.js";
+import { oncePer, unique } from "../base/collections.js";
 import { SIDES } from "../base/side.js";
 import { lineOf } from "../manifest/line-of.js";
-import { lineageOf, type Unit } from "../render/unit.js";
+import { lineageOf, type Output, type Unit } from "../render/unit.js";
 import { Locator } from "./locate.js";
 
 const readBy = ({ inputs, related = [] }: Unit): string[] => [...inputs.toReversed(), ...related];
@@ -18,9 +18,11 @@ export function editsBehind(unit: Unit, changed: ReadonlySet<string>): string[] 
   return [];
 }
 
+const originsIn = oncePer(({ objects }: Output) => new Set(objects.map(({ origin }) => origin?.file)));
+
 /** Leaves out the files that only give objects of their own. Patches, values and kustomizations remain. */
 export function notMerelyListed(unit: Unit, files: readonly string[]): string[] {
-  const origins = new Set(unit.output().objects.map(({ origin }) => origin?.file));
+  const origins = originsIn(unit.output());
   return files.filter((file) => !origins.has(file));
 }
 

@@ -39,14 +39,15 @@ function hiddenIn(
     const edits = editsBehind(unit, changed);
     if (gap.isDoubt) return edits;
     const named = (gap.causes ?? [gap.file]).filter((file) => changed.has(file));
-    if (unit.type === "applier" && named.length > 0)
-      return gap.causes && !others[side].has(gap.key) ? named : others[side].has(gap.key) ? [] : edits;
+    const isSame = others[side].has(gap.key);
+    if (unit.type === "applier" && isSame) return [];
+    if (unit.type === "applier" && named.length > 0) return gap.causes ? named : edits;
     const shaping = notMerelyListed(
       unit.type === "applier" && gap.causes && unit.parent ? unit.parent : unit,
       edits,
     ).filter((file) => !gap.isBeyond?.(file));
     // A patch or a value may alter what was left out, although that itself is the same.
-    if (others[side].has(gap.key)) return unit.type === "applier" || gap.kinds || gap.isExact ? [] : shaping;
+    if (isSame) return gap.kinds ? [] : shaping;
     const found = gap.causes && named.length > 0 ? named : unique([...named, ...shaping]);
     return found.length > 0 ? found : edits.length > 0 ? edits : anyEdit();
   };

@@ -47,12 +47,13 @@ export async function newFaults(
   const known = new Set(
     standing ? [] : [...atBase.values()].flatMap(({ faults = [] }) => faults.map(({ key }) => key)),
   );
+  const hadReleases = [...atBase.values()].some((output) => output.review);
   const builds = units.head.filter((unit) => unit.type !== "file" || unit.output().faults);
   const found = await Promise.all(
     builds.map(async (unit) => {
       const [{ faults = [], review }, before] = [unit.output(), atBase.get(unit.id)];
       // A release that was moved or renamed has no twin here, and its values are not new.
-      const isComparable = before ? before.review !== undefined : ![...atBase.values()].some((output) => output.review);
+      const isComparable = before ? before.review !== undefined : !hadReleases;
       const reviewed = review && isComparable && isOn("unread-value") ? await review(before) : [];
       return [...faults.filter(({ key }) => !known.has(key)), ...reviewed, ...droppedBases(before, unit)].map(
         (fault) => ({ unit, fault }),

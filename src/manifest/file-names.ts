@@ -11,7 +11,7 @@ export const isKustomizationFile = (path: string): boolean => KUSTOMIZATION_FILE
 export const isManifestPath = (path: string): boolean => /\.(?:ya?ml|json)$/i.test(path);
 
 export const SOURCE_IGNORE = ".sourceignore";
-export const isJsonnetPath = (path: string): boolean => /\.(?:jsonnet|libsonnet)$/.test(path);
+
 const OTHER_DECLARATIONS = /(?:^|\/)(?:Chart\.lock|requirements\.lock|\.sourceignore)$|\.(?:jsonnet|libsonnet|gotmpl)$/;
 /** A manifest, or another file that says what is built. */
 export const isDeclarationPath = (path: string): boolean =>

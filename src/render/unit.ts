@@ -41,8 +41,7 @@ export interface Gap {
   isBeyond?(file: string): boolean;
   /** The objects that it is made from, and so cannot give. */
   needs?: readonly Pick<Ref, "kind" | "name">[];
-  /** Nothing but what is in its key can alter it. */
-  isExact?: boolean;
+
   /** The remote base that it is, whatever the revision. */
   base?: string;
   /** It hides nothing that is not reported elsewhere. */

@@ -12,7 +12,7 @@ export function hookSettings(object: KubeObject, hookKey: string, recreatingPoli
   return { isHook: true, prune: false, deletesWithOwner: false, ...(isRecreated && { applies: "hook" }) };
 }
 
-export const HELM_HOOK = "helm.sh/hook";
+const HELM_HOOK = "helm.sh/hook";
 export const isKeptByHelm = (object: KubeObject): boolean => annotation(object, "helm.sh/resource-policy") === "keep";
 export const helmHookSettings = (object: KubeObject): Partial<Applier> =>
   hookSettings(object, HELM_HOOK, /before-hook-creation|hook-succeeded/);

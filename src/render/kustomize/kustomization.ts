@@ -4,6 +4,7 @@ import { parentOf } from "../../base/paths.js";
 import type { KubeObject } from "../../kube/object.js";
 import type { RenderContext } from "../context.js";
 import type { Release } from "../helm/release.js";
+import { valueFilesOf } from "../helm/values.js";
 import type { Failure } from "../unit.js";
 import { releaseOf } from "./charts.js";
 import { checkPlugins, type Plugins } from "./plugins.js";
@@ -153,7 +154,7 @@ export function filesReadBy(
     ...includes.flatMap((folder) => readKustomization(context, folder)?.file ?? []),
     ...releases.flatMap(({ chart, values }) => [
       ...(typeof chart === "string" ? context.tree.filesUnder(chart) : []),
-      ...values.flatMap((item) => ("file" in item ? item.file : [])),
+      ...valueFilesOf(values),
     ]),
   ];
 }
