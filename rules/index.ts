@@ -5,7 +5,10 @@ import crdStoredVersion from "./crd-stored-version/rule.js";
 import danglingReference from "./dangling-reference/rule.js";
 import fieldOwnership from "./field-ownership/rule.js";
 import immutableField from "./immutable-field/rule.js";
+import machineStall from "./machine-stall/rule.js";
 import neverApplied from "./never-applied/rule.js";
+import nodeLoss from "./node-loss/rule.js";
+import nodePoolLimits from "./node-pool-limits/rule.js";
 import nodeRollout from "./node-rollout/rule.js";
 import pdbBlocksDrain from "./pdb-blocks-drain/rule.js";
 import poolSizeBounds from "./pool-size-bounds/rule.js";
@@ -21,6 +24,7 @@ import undefinedVariable from "./undefined-variable/rule.js";
 import unreadValue from "./unread-value/rule.js";
 import unreadableManifest from "./unreadable-manifest/rule.js";
 import versionSkew from "./version-skew/rule.js";
+import webhookRefusal from "./webhook-refusal/rule.js";
 
 export const builtInRules: readonly Rule[] = [
   bufferStrandsNodes,
@@ -29,7 +33,10 @@ export const builtInRules: readonly Rule[] = [
   danglingReference,
   fieldOwnership,
   immutableField,
+  machineStall,
   neverApplied,
+  nodeLoss,
+  nodePoolLimits,
   nodeRollout,
   pdbBlocksDrain,
   poolSizeBounds,
@@ -45,4 +52,5 @@ export const builtInRules: readonly Rule[] = [
   unreadValue,
   unreadableManifest,
   versionSkew,
+  webhookRefusal,
 ];

@@ -1,4 +1,5 @@
 import {
+  checkGenerated,
   defineRule,
   isBuiltIn,
   STORAGE_CLASS,
@@ -20,18 +21,25 @@ function builtInRefusals(change: Change, head: KubeObject, context: Context): Re
   return update ? refusalsOf(guard, update, "The API server") : [];
 }
 
+function check(change: Change, context: Context): void {
+  const { head, type } = change;
+  // With no live state, only an edit can collide with a stored object.
+  if (!head || (type !== "modified" && !context.hasLive) || change.applier.applies !== "always") return;
+  const outcome = outcomeOf(change, (isBuiltIn(head) ? builtInRefusals : customRefusals)(change, head, context));
+  const isAddressEdit = change.ref.kind === "Service" && change.touches("spec.clusterIP");
+  const violation = outcome ?? (isAddressEdit ? ignoredEditOf(change) : undefined);
+  if (violation) context.report(violation);
+}
+
 export default defineRule({
   id: "immutable-field",
   summary: "The API server will refuse the update, or the applier will delete and recreate the object",
   kinds: "all",
   reads: [STORAGE_CLASS],
-  check(change, context) {
-    const { head, type } = change;
-    // With no live state, only an edit can collide with a stored object.
-    if (!head || (type !== "modified" && !context.hasLive) || change.applier.applies !== "always") return;
-    const outcome = outcomeOf(change, (isBuiltIn(head) ? builtInRefusals : customRefusals)(change, head, context));
-    const isAddressEdit = change.ref.kind === "Service" && change.touches("spec.clusterIP");
-    const violation = outcome ?? (isAddressEdit ? ignoredEditOf(change) : undefined);
-    if (violation) context.report(violation);
+  check,
+  checkTarget(context) {
+    checkGenerated(context, (change, inner) => {
+      if (change.isWhole) check(change, inner);
+    });
   },
 });

@@ -35,6 +35,7 @@ import {
   type KubeObject,
   type Selector,
 } from "../../src/rule-kit/index.js";
+import { fullLimits } from "./limits.js";
 import type { Rollout } from "./rollout.js";
 
 export const PINNED_KINDS = ["Deployment.apps", "StatefulSet.apps"];
@@ -151,8 +152,8 @@ function budgetsOverPinned(pool: KubeObject, context: Context): Blocker[] {
   return unique(pins.matching([labels]).map(({ budget }) => budget)).map((budget) => budgetBlocker(budget, []));
 }
 
-export function blockersOf({ nodes, nodePools }: Rollout, context: Context): Blocker[] {
-  const own = nodePools?.flatMap((pool) => closedBudgets(pool, false)) ?? [];
+export function blockersOf({ nodes, nodePools, members = [] }: Rollout, context: Context): Blocker[] {
+  const own = nodePools?.flatMap((pool) => [...closedBudgets(pool, false), ...fullLimits(pool, members)]) ?? [];
   const listing = nodes.length > 0 ? context.live.list("Pod") : undefined;
   if (!listing || (listing.incomplete && listing.items.length === 0)) {
     context.skip("the pods on nodes that will be replaced are unknown, and so are the budgets over them");

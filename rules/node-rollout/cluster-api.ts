@@ -1,7 +1,9 @@
 import {
   AWS_MACHINE_POOL,
   AWS_MANAGED_MACHINE_POOL,
+  clusterOf,
   comparable,
+  controlledBy,
   describe,
   differences,
   equal,
@@ -13,8 +15,10 @@ import {
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
   installed,
+  isPaused,
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
+  MACHINE_SET,
   machinesOf,
   onInfrastructure,
   predates,
@@ -52,11 +56,7 @@ const DRAIN_TIMEOUTS = ["spec.template.spec", "spec.machineTemplate", "spec.mach
 ]);
 
 /** A field that v1beta1 and v1beta2 keep in different places: the place that holds it, if its value changed. */
-export function movedEdit(
-  was: JsonObject | undefined,
-  is: JsonObject | undefined,
-  places: string[],
-): string | undefined {
+function movedEdit(was: JsonObject | undefined, is: JsonObject | undefined, places: string[]): string | undefined {
   const placeIn = (object: JsonObject | undefined): string | undefined =>
     places.find((path) => get(object, path) !== undefined);
   const valueIn = (object: JsonObject | undefined): Json | undefined => {
@@ -66,7 +66,7 @@ export function movedEdit(
   return equal(valueIn(was), valueIn(is)) ? undefined : placeIn(is);
 }
 
-export function nodeNamesOf(machines: readonly KubeObject[]): string[] {
+function nodeNamesOf(machines: readonly KubeObject[]): string[] {
   return machines.flatMap((machine) => getString(machine, "status.nodeRef.name") ?? []);
 }
 
@@ -101,13 +101,40 @@ function rolloutOf(
   const { before, after } = path === undefined ? {} : change;
   if (path === undefined || !before || !after) return [];
   const isApplied = before.apiVersion === after.apiVersion && editIn(before, after) === undefined;
-  return isApplied ? [] : [{ ...nodesOf(before, after, context), path }];
+  if (isApplied) return [];
+  const rollout = { ...nodesOf(before, after, context), path, condition: conditionOf(after, context) };
+  return ROLLOUT_AFTER.includes(path) ? dueBy(rollout, before, getString(after, path) ?? "", context) : [rollout];
+}
+
+/** `rollout.after` replaces only the Machines that are older than it. */
+function dueBy(rollout: Rollout, owner: KubeObject, time: string, context: Context): Rollout[] {
+  const due = Date.parse(time);
+  if (!(due <= Date.now())) return [rollout];
+  if (
+    ROLLOUT_AFTER.some(
+      (path) =>
+        Date.parse(getString(owner, path) ?? "") >= due && Date.parse(getString(owner, path) ?? "") <= Date.now(),
+    )
+  )
+    return [];
+  const machines = machinesOf(owner, context);
+  if (machines.length === 0)
+    return [{ ...rollout, condition: rollout.condition ?? `they were created before ${time}` }];
+  // A MachineDeployment goes by the age of its sets.
+  const sets = controlledBy(owner, MACHINE_SET, context);
+  const isOlder = (object: KubeObject): boolean =>
+    !(Date.parse(getString(object, "metadata.creationTimestamp") ?? "") >= due);
+  const old =
+    sets.length > 0 ? sets.filter(isOlder).flatMap((set) => machinesOf(set, context)) : machines.filter(isOlder);
+  return [{ ...rollout, count: old.length, nodes: nodeNamesOf(old) }];
 }
 
 function conditionOf(owner: KubeObject | undefined, context: Context): string | undefined {
   const strategy = get(owner, "spec.rollout.strategy.type") ?? get(owner, "spec.strategy.type");
   if (strategy === "OnDelete") return "their Machines are deleted, as the OnDelete strategy waits for that";
-  if (get(owner, "spec.paused") === true) return "it is unpaused";
+  if (isPaused(owner)) return "it is unpaused";
+  const cluster = owner && clusterOf(owner);
+  if (cluster && isPaused(valueOf(context.after.get(cluster)))) return "its Cluster is unpaused";
   const pool = owner?.kind === "MachinePool" ? referenceAt(owner, INFRASTRUCTURE_REF) : undefined;
   if (pool && !(pool.kind in PROVIDER_FIELDS)) return "its provider replaces instances that are out of date";
   const isOff = pool && get(valueOf(context.after.get(pool)), "spec.refreshPreferences.disable") === true;
@@ -121,10 +148,7 @@ export function workerRollouts(change: Change, context: Context): Rollout[] {
     predates(installed(context, "Cluster API")[0], [1, 4, 0]);
   const editIn = (was: KubeObject | undefined, is: KubeObject | undefined): string | undefined =>
     rollingEdits(was, is)[0] ?? movedEdit(was, is, ROLLOUT_AFTER) ?? (relabels ? "spec.template.metadata" : undefined);
-  return rolloutOf(change, editIn, context).map((rollout) => ({
-    ...rollout,
-    condition: conditionOf(change.after, context),
-  }));
+  return rolloutOf(change, editIn, context);
 }
 
 function controlPlaneEdit(was: KubeObject | undefined, is: KubeObject | undefined): string | undefined {

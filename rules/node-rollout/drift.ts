@@ -3,17 +3,16 @@ import {
   equal,
   get,
   getObject,
-  holds,
   holdsUnresolved,
   isObject,
+  meets,
   parseSelector,
+  REQUIREMENTS,
   type Json,
   type JsonObject,
   type KubeObject,
   type Requirement,
 } from "../../src/rule-kit/index.js";
-
-export const REQUIREMENTS = "spec.template.spec.requirements";
 
 const SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1 };
 
@@ -53,18 +52,6 @@ export function templateEdit(was: KubeObject | undefined, is: KubeObject | undef
     isConverted ? key.toLowerCase().endsWith("taints") : key !== "requirements",
   );
   return inSpec ? `spec.template.spec.${inSpec}` : inMetadata && `spec.template.metadata.${inMetadata}`;
-}
-
-const COMPARISONS: Record<string, (value: number, limit: number) => boolean> = {
-  Gt: (value, limit) => value > limit,
-  Gte: (value, limit) => value >= limit,
-  Lt: (value, limit) => value < limit,
-  Lte: (value, limit) => value <= limit,
-};
-
-export function meets(requirement: Requirement, labels: JsonObject): boolean {
-  const compare = Object.hasOwn(COMPARISONS, requirement.operator) ? COMPARISONS[requirement.operator] : undefined;
-  return compare ? compare(Number(labels[requirement.key]), Number(requirement.values[0])) : holds(requirement, labels);
 }
 
 /** Whether every node that met `old` meets `next`. */

@@ -10,16 +10,19 @@ import {
   label,
   labelsOf,
   listOf,
+  meets,
   NODE_CLAIM,
   NODE_POOL,
   NODE_POOL_LABEL,
   refOf,
+  REQUIREMENTS,
   total,
+  unique,
   type Change,
   type Context,
   type KubeObject,
 } from "../../src/rule-kit/index.js";
-import { driftedKeys, meets, narrowed, REQUIREMENTS, templateEdit } from "./drift.js";
+import { driftedKeys, narrowed, templateEdit } from "./drift.js";
 import type { Rollout } from "./rollout.js";
 
 const EC2_NODE_CLASS = "EC2NodeClass.karpenter.k8s.aws";
@@ -60,6 +63,7 @@ function wholePools(pools: KubeObject[], path: string, context: Context): Rollou
   return {
     path,
     subject: listOf(pools.map(describe)),
+    members: members.flatMap((some) => some ?? []),
     count: total(pools.map((pool, index) => members[index]?.length ?? getNumber(pool, "status.nodes"))),
     nodes: members.flatMap((some) => some?.flatMap(nameOf) ?? []),
     nodePools: pools,
@@ -74,7 +78,8 @@ export function nodePoolRollouts(change: Change, context: Context): Rollout[] {
   if (path && templateEdit(before, after)) return [wholePools([after], path, context)];
   const requirements = narrowed(change.base, change.head);
   if (requirements.length === 0) return [];
-  const rollout = wholePools([after], REQUIREMENTS, context);
+  const edit = `the requirement on ${listOf(unique(requirements.map(({ key }) => key)))}`;
+  const rollout = { ...wholePools([after], REQUIREMENTS, context), edit };
   const members = membersOf(after, context);
   if (!members) return [{ ...rollout, condition: `they miss ${formatSelector(requirements)}` }];
   const drifted = members.filter((member) => !requirements.every((one) => meets(one, labelsOf(member))));

@@ -4,6 +4,12 @@ import type { Fact, KubeObject, PathLike } from "../../src/rule-kit/index.js";
 export interface Rollout {
   /** The edited field. */
   path: PathLike;
+  /** The edited object, where it is not the one being checked. */
+  object?: KubeObject;
+  /** What to call the edit. Default: its path. */
+  edit?: string;
+  /** The Cluster whose topology has the nodes. */
+  cluster?: KubeObject;
   /** Whose nodes they are, in words. */
   subject: string;
   /** Undefined where it is unknown. */
@@ -14,6 +20,8 @@ export interface Rollout {
   condition?: string | undefined;
   /** Karpenter's NodePools, whose own budgets apply too. */
   nodePools?: KubeObject[];
+  /** Their NodeClaims or Nodes. */
+  members?: KubeObject[];
   /** The setting that ends a blocked drain by force. */
   deadline?: Fact | undefined;
   /** Tells apart several rollouts from one edit. */

@@ -1,10 +1,13 @@
 import {
   CLUSTER,
   CLUSTER_CLASS,
+  clustersReached,
   count,
   defineRule,
+  demandAll,
   DISRUPTION_BUDGET,
   formatPath,
+  getString,
   KUBEADM_CONTROL_PLANE,
   listOf,
   MACHINE,
@@ -23,14 +26,13 @@ import { blockersOf, closedBudgets, PINNED_KINDS, type Blocker } from "./blocker
 import { controlPlaneRollouts, PROVIDER_FIELDS, providerPoolRollouts, workerRollouts } from "./cluster-api.js";
 import { NODE_CLASSES, nodeClassRollouts, nodePoolRollouts } from "./karpenter.js";
 import type { Rollout } from "./rollout.js";
-import { classRollouts, clusterRollouts } from "./topology.js";
+import { topologyRollouts } from "./topology.js";
 
 const ROLLOUTS: Readonly<Record<GroupKind, (change: Change, context: Context) => Rollout[]>> = {
   [MACHINE_DEPLOYMENT]: workerRollouts,
   [MACHINE_POOL]: workerRollouts,
   [KUBEADM_CONTROL_PLANE]: controlPlaneRollouts,
-  [CLUSTER]: clusterRollouts,
-  [CLUSTER_CLASS]: classRollouts,
+
   [NODE_POOL]: nodePoolRollouts,
   ...Object.fromEntries(Object.keys(PROVIDER_FIELDS).map((kind) => [kind, providerPoolRollouts])),
   ...Object.fromEntries(NODE_CLASSES.map((kind) => [kind, nodeClassRollouts])),
@@ -44,8 +46,23 @@ function describeBlock(blockers: Blocker[], { deadline }: Rollout): string {
   return `, but ${listOf(unique(blockers.map(({ name }) => name)))} will hold up ${held}${until}`;
 }
 
+function editAt({ object, path }: Rollout): string {
+  const isVariable = toPath(path).includes("variables") && object !== undefined;
+  return isVariable ? `the variable ${getString(object, [...toPath(path), "name"]) ?? ""}` : formatPath(path);
+}
+
 function report(rollout: Rollout, context: Context): void {
-  const { path, subject, condition, nodePools = [], deadline, key = "" } = rollout;
+  const {
+    object,
+    path,
+    edit = editAt(rollout),
+    cluster,
+    subject,
+    condition,
+    nodePools = [],
+    deadline,
+    key = "",
+  } = rollout;
   const blockers = blockersOf(rollout, context);
   const windows = nodePools.flatMap((pool) => closedBudgets(pool, true));
   const isBlocked = blockers.length > 0;
@@ -58,17 +75,18 @@ function report(rollout: Rollout, context: Context): void {
       : "";
   context.report({
     severity: isBlocked && !condition ? "warning" : "info",
-    message: `Changing ${formatPath(path)} will replace ${nodes} of ${subject}${condition ? ` if ${condition}` : ""}${pace}`,
+    message: `Changing ${edit} will replace ${nodes} of ${subject}${condition ? ` if ${condition}` : ""}${pace}`,
     remedy: isBlocked
       ? listOf(unique(blockers.map(({ remedy }) => remedy)), 3)
       : `merge when the workloads on ${subject} can bear to be moved`,
+    ...(object && { object }),
     path,
     key,
     evidence: [
       ...[...blockers, ...windows].slice(0, 10).map(({ fact }) => fact),
       ...(isBlocked && deadline ? [deadline] : []),
     ],
-    ...(!condition && { replaces: { nodes: rollout.count } }),
+    ...(!condition && { replaces: { nodes: rollout.count, of: cluster } }),
   });
 }
 
@@ -76,11 +94,16 @@ export default defineRule({
   id: "node-rollout",
   summary: "The change replaces nodes, and budgets may block that",
   kinds: Object.keys(ROLLOUTS),
-  reads: [MACHINE, MACHINE_SET, NODE_CLAIM, "Node", "Pod", DISRUPTION_BUDGET, ...PINNED_KINDS],
+  reads: [CLUSTER, CLUSTER_CLASS, MACHINE, MACHINE_SET, NODE_CLAIM, "Node", "Pod", DISRUPTION_BUDGET, ...PINNED_KINDS],
   check(change, context) {
     if (!change.head || change.type === "unchanged" || !change.before) return;
     for (const rollout of ROLLOUTS[change.ref.kind]?.(change, context) ?? []) {
       if (rollout.count !== 0) report(rollout, context);
     }
+  },
+  checkTarget(context) {
+    demandAll(clustersReached(context), (cluster) =>
+      topologyRollouts(cluster, context).forEach((rollout) => report(rollout, context)),
+    );
   },
 });

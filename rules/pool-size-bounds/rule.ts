@@ -1,4 +1,5 @@
 import {
+  checkGenerated,
   CLUSTER,
   CLUSTER_CLASS,
   defineRule,
@@ -21,7 +22,7 @@ import {
   type GroupKind,
   type KubeObject,
 } from "../../src/rule-kit/index.js";
-import { checkAnnotations } from "./annotations.js";
+import { checkAnnotations, unparsable } from "./annotations.js";
 import { checkRange } from "./bounds.js";
 import { checkSize } from "./outside.js";
 import { PROVIDERS } from "./providers.js";
@@ -60,6 +61,10 @@ function checkProviderPool(change: Change, context: Context): void {
 
 function checkMachinePool(change: Change, context: Context): void {
   checkAnnotations(change, context);
+  checkPoolOf(change, context);
+}
+
+function checkPoolOf(change: Change, context: Context): void {
   if (!context.all && !change.touches("spec.replicas", "metadata.annotations", INFRASTRUCTURE_REF)) return;
   const ref = referenceAt(change.after, INFRASTRUCTURE_REF);
   if (!ref || !POOL_KINDS.includes(ref.kind)) return;
@@ -90,5 +95,15 @@ export default defineRule({
   reads: [GKE_CONTROL_PLANE, ...MACHINE_TEMPLATE_KINDS],
   check(change, context) {
     if (change.head) CHECKS[change.ref.kind]?.(change, context);
+  },
+  checkTarget(context) {
+    checkGenerated(context, (change, inner) => {
+      if (!change.after || change.doubt) return;
+      if (POOL_KINDS.includes(change.ref.kind)) checkProviderPool(change, inner);
+      else if (change.ref.kind === MACHINE_POOL) checkPoolOf(change, inner);
+      // The Cluster's own check has judged bounds that are malformed, or that stand beside replicas.
+      const isHandedOver = change.touches("spec.replicas") && get(change.head, "spec.replicas") === undefined;
+      if (isHandedOver && !unparsable(change.after, "", "min")) checkAnnotations(change, inner);
+    });
   },
 });

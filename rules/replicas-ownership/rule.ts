@@ -1,4 +1,4 @@
-import { AUTOSCALER_KINDS, defineRule, get, REPLICAS } from "../../src/rule-kit/index.js";
+import { AUTOSCALER_KINDS, checkGenerated, defineRule, get, REPLICAS } from "../../src/rule-kit/index.js";
 import { checkNewAutoscaler, checkPinned } from "./pinned.js";
 import { checkRemoved, DEFAULTS_TO_ONE } from "./removed.js";
 
@@ -15,5 +15,11 @@ export default defineRule({
     else if (get(head, REPLICAS) !== undefined) checkPinned(change, head, context);
     else if (get(base, REPLICAS) !== undefined) checkRemoved(change, context);
     else if (DEFAULTS_TO_ONE.includes(ref.kind)) checkPinned(change, head, context);
+  },
+  checkTarget(context) {
+    checkGenerated(context, (change, inner) => {
+      if (change.head && change.touches(REPLICAS) && get(change.head, REPLICAS) === undefined)
+        checkRemoved(change, inner);
+    });
   },
 });

@@ -1,5 +1,8 @@
 import {
+  checkGenerated,
+  CLUSTER_CLASS,
   CRD,
+  demandAll,
   describe,
   formatPath,
   get,
@@ -8,11 +11,13 @@ import {
   type Change,
   type Context,
   type KindSchema,
+  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import type { Problem } from "./problem.js";
 import { checkServed } from "./served.js";
 import { checkTightened } from "./tightened.js";
+import { checkDefaults, checkVariables } from "./variables.js";
 import { problemsToReport } from "./verdict.js";
 
 function toViolation(problem: Problem, change: Change, schema: KindSchema | undefined): Violation {
@@ -53,6 +58,16 @@ export function check(change: Change, context: Context): void {
   if (!schema) context.skip(`there is no schema for ${head.apiVersion} ${head.kind}`);
   const problems = problemsToReport(change, context, schema);
   for (const problem of problems) context.report(toViolation(problem, change, schema));
+  if (change.ref.kind === CLUSTER_CLASS) checkDefaults(change, context);
   // Under --all, each object reports its own faults.
   if (change.ref.kind === CRD && problems.length === 0 && !context.all) checkTightened(change, context);
+}
+
+export function checkTopologies(clusters: readonly KubeObject[], context: Context): void {
+  demandAll(clusters, (cluster) => checkVariables(cluster, context));
+  checkGenerated(context, (change, inner) => {
+    const schema = change.head && change.isWhole ? schemaOf(context, change.head) : undefined;
+    for (const problem of schema ? problemsToReport(change, inner, schema) : [])
+      inner.report(toViolation(problem, change, schema));
+  });
 }

@@ -76,7 +76,7 @@ export function problemsToReport(change: Change, context: Context, schema: KindS
   const isOldNews = (problem: Problem): boolean =>
     fresh.has(problem)
       ? !base && isSharedByPeers(problem, change, context)
-      : !canRatchet(problem) || problem.cause === "required";
+      : !canRatchet(problem) || dependsOnWhole(problem);
   const reported = problems.flatMap((problem): Problem[] => {
     if (
       !context.all &&

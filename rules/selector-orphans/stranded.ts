@@ -83,12 +83,17 @@ const STRANDED: Effect = {
   severity: "error",
   result: "they will keep running, unmanaged, while replacements are built",
 };
+const DRAINED: Effect = {
+  severity: "error",
+  result: "they will all be drained at once when the rollout deletes their MachineSet, whatever the strategy",
+};
 const ROLLED: Effect = { severity: "info", result: "this version of Cluster API replaces them in an ordinary rollout" };
 
 function effectUnder(controller: Controller | undefined, change: Change): Effect {
   if (predates(controller, [0, 2, 2])) return { severity: "error", result: "their MachineSet will never scale down" };
   if (predates(controller, [1, 4, 0])) return ROLLED;
-  return predates(controller, [1, 12, 0]) && rollingEdits(change.base, change.head).length > 0 ? ROLLED : STRANDED;
+  if (change.ref.kind !== MACHINE_DEPLOYMENT || rollingEdits(change.base, change.head).length === 0) return STRANDED;
+  return predates(controller, [1, 12, 0]) ? ROLLED : DRAINED;
 }
 
 function migration(owner: KubeObject, before: KubeObject, missed: Selector): string {

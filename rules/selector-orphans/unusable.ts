@@ -39,7 +39,7 @@ export function cannotBeAMap(owner: KubeObject): Violation | undefined {
   const operator = getString(found.item, "operator") ?? "";
   return {
     severity: "error",
-    message: `Every reconcile will fail, because the controller cannot turn ${operator === "In" ? "In without exactly one value" : `the operator ${operator}`} into labels`,
+    message: `Every reconcile will fail${owner.kind === "MachineSet" ? " and still create Machines, without end" : ""}, because the controller cannot turn ${operator === "In" ? "In without exactly one value" : `the operator ${operator}`} into labels`,
     remedy: `select ${getString(found.item, "key") ?? "the label"} through matchLabels in ${describe(owner)}`,
     path: found.path,
     evidence: [{ object: owner, path: found.path }],

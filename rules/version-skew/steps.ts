@@ -5,6 +5,7 @@ import {
   CLUSTER,
   describe,
   describeRef,
+  findAll,
   formatVersion,
   get,
   getString,
@@ -12,8 +13,12 @@ import {
   installed,
   isOlder,
   KUBEADM_CONTROL_PLANE,
+  machinesOf,
   parseVersion,
+  partsOf,
   predates,
+  runningAs,
+  valueOf,
   versionFact,
   type Change,
   type Context,
@@ -98,6 +103,34 @@ function stepByClass(step: Step, context: Context): Verdict | undefined {
   };
 }
 
+/** The webhook takes a new version only once everything runs the last one. */
+function unfinishedUpgrade({ object, from, to }: Step, context: Context): Verdict | undefined {
+  if (!context.hasLive || !isOlder(from, to) || annotation(object, UNCHECKED) !== undefined) return undefined;
+  const running = partsOf(object).flatMap((part) => {
+    const ref = part.role === "infrastructure" ? undefined : runningAs(object, part, context);
+    const owner = ref && valueOf(context.live.get(ref));
+    return owner ? [owner, ...machinesOf(owner, context)] : [];
+  });
+  const behind = running.flatMap((one) =>
+    findAll(one, "{spec.version,status.version,spec.template.spec.version}")
+      // A managed control plane gives no patch number.
+      .filter(({ value }) =>
+        isOlder(
+          parseVersion(value) ?? from,
+          typeof value === "string" && /^v?\d+\.\d+$/.test(value) ? [from[0], from[1], 0] : from,
+        ),
+      )
+      .map(({ path }) => ({ object: one, path })),
+  );
+  if (behind.length === 0) return undefined;
+  return {
+    severity: "error",
+    message: `Cluster API will refuse a new version while the upgrade to ${formatVersion(from)} is unfinished`,
+    remedy: `merge once the control plane and all workers run ${formatVersion(from)}`,
+    evidence: behind.slice(0, 3),
+  };
+}
+
 /** An upgrade that is still under way leaves members at an older version than the spec has. */
 function outrunsMembers({ object, to }: Step, before: KubeObject): Verdict | undefined {
   const oldest = parseVersion(getString(before, "status.version"));
@@ -112,7 +145,7 @@ function outrunsMembers({ object, to }: Step, before: KubeObject): Verdict | und
 
 function verdictOn(step: Step, before: KubeObject, plane: ControlPlane, context: Context): Verdict | undefined {
   if (isOlder(step.to, step.from)) return stepBack(step, plane);
-  if (plane.chains === "by class") return stepByClass(step, context);
+  if (plane.chains === "by class") return stepByClass(step, context) ?? unfinishedUpgrade(step, context);
   if (plane.chains) return undefined;
   return step.to[1] - step.from[1] > 1 ? skip(step) : outrunsMembers(step, before);
 }

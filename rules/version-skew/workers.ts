@@ -1,10 +1,7 @@
 import {
-  CLUSTER,
-  clusterNameOf,
-  clusterOf,
   controllerOf,
+  controlPlaneVersionOf,
   describe,
-  finderBy,
   formatVersion,
   get,
   groupBy,
@@ -15,43 +12,17 @@ import {
   MACHINE_DEPLOYMENT,
   parseVersion,
   predates,
-  referenceAt,
   refOf,
-  valueOf,
   versionFact,
   WORKER_KINDS,
+  WORKER_VERSION,
   type Change,
   type Context,
-  type Fact,
   type KubeObject,
 } from "../../src/rule-kit/index.js";
-import { CONTROL_PLANES } from "./steps.js";
 
-const VERSION = "spec.template.spec.version";
 /** How many minor versions a kubelet may trail the API server. */
 const MAX_LAG = 3;
-
-/** Without its Cluster, a control plane is known by its label, or by the name that clusterctl's templates give it. */
-const servingCluster = finderBy(
-  (plane: KubeObject) => clusterNameOf(plane) ?? plane.metadata.name.replace(/-control-plane$/, ""),
-);
-
-/** Where the version of a worker's control plane is set, after the change. */
-function controlPlaneOf(worker: KubeObject, context: Context): Fact | undefined {
-  const ref = clusterOf(worker);
-  if (!ref) return undefined;
-  const cluster = valueOf(context.after.get(ref));
-  if (cluster && get(cluster, "spec.topology.version")) return { object: cluster, path: "spec.topology.version" };
-  const named = referenceAt(cluster, "spec.controlPlaneRef");
-  const plane = named
-    ? valueOf(context.after.get(named))
-    : Object.keys(CONTROL_PLANES)
-        .flatMap((kind) =>
-          kind === CLUSTER ? [] : servingCluster(context.after.list(kind, ref.namespace).items, ref.name),
-        )
-        .at(0);
-  return plane && { object: plane, path: "spec.version" };
-}
 
 /** A topology keeps its own workers in step, and a MachineDeployment its sets. */
 function setsOwnVersion(worker: KubeObject): boolean {
@@ -61,16 +32,19 @@ function setsOwnVersion(worker: KubeObject): boolean {
 }
 
 export function checkWorker(change: Change, context: Context): void {
-  const worker = context.all || change.touches(VERSION) ? change.after : undefined;
-  if (!worker || get(worker, VERSION) === undefined || !setsOwnVersion(worker)) return;
-  const plane = controlPlaneOf(worker, context);
-  const [own, limit] = [parseVersion(get(worker, VERSION)), plane && parseVersion(get(plane.object, plane.path))];
+  const worker = context.all || change.touches(WORKER_VERSION) ? change.after : undefined;
+  if (!worker || get(worker, WORKER_VERSION) === undefined || !setsOwnVersion(worker)) return;
+  const plane = controlPlaneVersionOf(worker, context);
+  const [own, limit] = [
+    parseVersion(get(worker, WORKER_VERSION)),
+    plane && parseVersion(get(plane.object, plane.path)),
+  ];
   if (!plane || !own || !limit) {
     context.skip("the version of a worker or of its control plane is unknown");
     return;
   }
   const [ours, theirs, name] = [formatVersion(own), formatVersion(limit), describe(plane.object)];
-  const place = { path: VERSION, evidence: [plane] };
+  const place = { path: WORKER_VERSION, evidence: [plane] };
   if (own[1] > limit[1]) {
     context.report({
       ...place,
@@ -93,7 +67,7 @@ export function checkWorker(change: Change, context: Context): void {
   const [controller] = running && own[1] > running[1] ? installed(context, "Cluster API") : [];
   if (controller && predates(controller, [1, 9, 0])) {
     context.report({
-      path: VERSION,
+      path: WORKER_VERSION,
       severity: "warning",
       message: `Workers at ${ours} may start before the control plane is there, because Cluster API before v1.9 does not hold them back by default`,
       remedy: `upgrade ${name} first, and ${describe(worker)} in a second change`,
@@ -105,9 +79,12 @@ export function checkWorker(change: Change, context: Context): void {
 /** The workers that trail a minor version too far, and that the change leaves at theirs. */
 function workersBehind(minor: number, namespace: string | undefined, context: Context): KubeObject[] {
   return WORKER_KINDS.flatMap((kind) => context.after.list(kind, namespace).items).filter((worker) => {
-    const own = parseVersion(get(worker, VERSION));
+    const own = parseVersion(get(worker, WORKER_VERSION));
     return (
-      own && minor - own[1] > MAX_LAG && setsOwnVersion(worker) && !context.changeOf(refOf(worker))?.touches(VERSION)
+      own &&
+      minor - own[1] > MAX_LAG &&
+      setsOwnVersion(worker) &&
+      !context.changeOf(refOf(worker))?.touches(WORKER_VERSION)
     );
   });
 }
@@ -119,7 +96,7 @@ export function checkLeftBehind(change: Change, path: string, context: Context):
   const { namespace } = change.ref;
   const byPlane = context.memo(`behind ${version[1]} in ${namespace ?? ""}`, () =>
     groupBy(workersBehind(version[1], namespace, context), (worker) => {
-      const plane = controlPlaneOf(worker, context);
+      const plane = controlPlaneVersionOf(worker, context);
       return plane && keyOf(plane.object);
     }),
   );
@@ -131,6 +108,6 @@ export function checkLeftBehind(change: Change, path: string, context: Context):
     message: `${names} will trail ${formatVersion(version)} by more than ${MAX_LAG} minor versions, which Kubernetes does not support`,
     remedy: `upgrade ${names} first`,
     path,
-    evidence: behind.map((object) => ({ object, path: VERSION })),
+    evidence: behind.map((object) => ({ object, path: WORKER_VERSION })),
   });
 }

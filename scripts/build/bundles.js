@@ -10,6 +10,7 @@ export const OWN_BUNDLES = {
   steps: "src/run/steps.ts",
   "read-settings": "src/config/read-settings.ts",
   validations: "src/kube/schema/validations.ts",
+  expressions: "src/kube/cel/expressions.ts",
   "import-module": "src/config/import-module.ts",
 };
 
@@ -19,6 +20,7 @@ export const LIBRARY_BUNDLES = {
   cel: ["@marcbachmann/cel-js", "@marcbachmann/cel-js/evaluator"],
   "client-node": ["@kubernetes/client-node/dist/config.js"],
   commander: ["commander"],
+  croner: ["croner"],
   re2js: ["re2js"],
   proxies: ["http-proxy-agent", "https-proxy-agent", "socks-proxy-agent"],
   tar: ["tar"],

@@ -80,6 +80,11 @@ export interface Coverage {
   remedy?: string | undefined;
 }
 
+export interface NodeCount {
+  object: ObjectName;
+  nodes?: number | undefined;
+}
+
 export interface TargetPlan {
   target: string;
   /** Some of the change was not seen, so the lists may lack objects. */
@@ -92,7 +97,10 @@ export interface TargetPlan {
   /** Workloads whose pod template changes. `pods` is missing where the count is unknown. */
   restarts: { object: ObjectName; pods?: number | undefined }[];
   /** Pools whose nodes are replaced. `nodes` is missing where the count is unknown. */
-  replacements: { object: ObjectName; nodes?: number | undefined }[];
+  replacements: NodeCount[];
+  /** Pools that gain nodes, and pools that lose them. */
+  additions?: NodeCount[];
+  removals?: NodeCount[];
 }
 
 export interface Report {

@@ -69,8 +69,8 @@ export interface Violation {
   evidence?: Fact[];
   /** Tells apart findings of one rule on one object and path. Violations that agree in all four are one finding. */
   key?: string;
-  /** Puts the object in the plan, as a pool whose nodes are replaced. */
-  replaces?: { nodes: number | undefined };
+  /** Puts the object, or the one that `of` names, in the plan, as a pool whose nodes are replaced. */
+  replaces?: { nodes: number | undefined; of?: KubeObject | undefined };
 }
 
 /**
@@ -127,6 +127,8 @@ export interface Context {
   servedVersions(kind: GroupKind): Lookup<readonly string[]>;
   /** The cluster's OpenAPI v3 document for one apiVersion. */
   openApi(apiVersion: string): Lookup<JsonObject>;
+  /** Evaluates Go templates with Sprig, and reads each result as YAML. A string says why that could not be done. */
+  fillTemplates(texts: readonly string[], data: JsonObject): (Json | undefined)[] | string;
   /** A module or data file that is too heavy to load on every run. */
   use<T>(resource: Lazy<T>): T;
   /** Computes once per rule and target. An index built here keeps a rule from being quadratic. */

@@ -13,6 +13,7 @@ import { NEVER_APPLIED, neverApplied } from "./never-applied.js";
 import { PublishedSchemas } from "./published-schemas.js";
 import type { ActiveRule } from "./run-rules.js";
 import { runTarget, type CheckContext } from "./run-target.js";
+import { templateFiller } from "./template-filler.js";
 import { Tracer } from "./trace.js";
 
 /** What the configuration says about checking. */
@@ -65,6 +66,7 @@ export async function check(
     rules: config.rules,
     wants: (unit) => (input === undefined ? workspace.wants(unit) : unit.overrides === true),
     schemaFiles: () => config.schemaFiles.get(),
+    fillTemplates: templateFiller(workspace.sides.head),
     published: new PublishedSchemas(schemaLocations, workspace.sides.head, workspace.selection.kubeVersion),
     trace: new Tracer(locator, sources).trace,
   };

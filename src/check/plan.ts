@@ -1,11 +1,12 @@
 import type { ObjectName, TargetPlan } from "../api/report.js";
 import type { Change } from "../api/rule.js";
-import { compareText } from "../base/collections.js";
+import { compareText, groupBy, total } from "../base/collections.js";
 import { get, getNumber } from "../base/json.js";
 import { demandAll } from "../base/pending.js";
 import { valueOf } from "../kube/lookup.js";
 import { keyOf } from "../kube/object.js";
 import { nameOfObject } from "./findings.js";
+import { nodeCounts } from "./node-counts.js";
 import type { Outcome } from "./run-rules.js";
 
 const ROLLING_KINDS = new Set(["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "Rollout.argoproj.io"]);
@@ -40,7 +41,8 @@ export function planOf(target: string, unordered: Change[], outcomes: Outcome[])
   const replacements = new Map<string, TargetPlan["replacements"][number]>();
   for (const { change, violations } of outcomes) {
     for (const { replaces, object = change.object, key = "" } of violations) {
-      if (replaces) replacements.set(keyOf(object) + key, { object: nameOfObject(object), nodes: replaces.nodes });
+      const pool = replaces?.of ?? object;
+      if (replaces) replacements.set(`${keyOf(pool)} ${key}`, { object: nameOfObject(pool), nodes: replaces.nodes });
     }
   }
   demandAll(changes, restartsPods);
@@ -53,6 +55,11 @@ export function planOf(target: string, unordered: Change[], outcomes: Outcome[])
     restarts: changes
       .filter(restartsPods)
       .map((change) => ({ object: nameOfObject(change.object), pods: runningPods(change) })),
-    replacements: [...replacements].sort(([a], [b]) => compareText(a, b)).map(([, replacement]) => replacement),
+    replacements: [...groupBy([...replacements.values()], ({ object }) => sortKey(object))]
+      .sort(([a], [b]) => compareText(a, b))
+      .flatMap(([, same]) =>
+        same.slice(0, 1).map(({ object }) => ({ object, nodes: total(same.map(({ nodes }) => nodes)) })),
+      ),
+    ...nodeCounts(changes),
   };
 }

@@ -27,6 +27,7 @@ export interface CheckContext {
   wants(unit: Unit): boolean;
   crds: Record<Side, RepositoryCrds>;
   schemaFiles: Context["schemaFiles"];
+  fillTemplates: Context["fillTemplates"];
   published: PublishedSchemas;
   locator: Locator;
   trace: Trace;
@@ -70,6 +71,7 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
   const outcomes = await runRules(run.rules, checked, state, {
     all: run.all,
     schemaFiles: run.schemaFiles,
+    fillTemplates: run.fillTemplates,
     publishedSchema: (type) =>
       run.published.find(
         type,

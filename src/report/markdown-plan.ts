@@ -65,6 +65,8 @@ export function planDetails(plan: TargetPlan): string {
     deletes: plan.deleted.map(named),
     "leaves running, though Git drops": plan.abandoned.map(named),
     "replaces the nodes of": plan.replacements.map(({ object, nodes }) => sized(object, nodes, "node")),
+    "removes nodes from": (plan.removals ?? []).map(({ object, nodes }) => sized(object, nodes, "node")),
+    "adds nodes to": (plan.additions ?? []).map(({ object, nodes }) => sized(object, nodes, "node")),
     restarts: plan.restarts.map(({ object, pods }) => sized(object, pods, "pod")),
     creates: plan.created.map(named),
     changes: plan.changed.map(named),

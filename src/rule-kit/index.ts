@@ -35,6 +35,8 @@ export {
   type JsonObject,
   type Path,
   type PathLike,
+  findAll,
+  type Found,
 } from "../base/json.js";
 export { nearest } from "../base/nearest.js";
 export { demandAll, lazy, settle, type Lazy } from "../base/pending.js";
@@ -138,6 +140,8 @@ export {
   WORKER_LISTS,
   workerClassIn,
   type WorkerList,
+  CLASS_TEMPLATES,
+  isPaused,
 } from "../kube/operators/cluster-api.js";
 export {
   CONTROLLER_TEXT,
@@ -148,7 +152,7 @@ export {
   type Controller,
   type Product,
 } from "../kube/operators/controllers.js";
-export { CAPACITY_BUFFER, NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL } from "../kube/operators/karpenter.js";
+export { CAPACITY_BUFFER, NODE_CLAIM, NODE_POOL, NODE_POOL_LABEL, limitsOf } from "../kube/operators/karpenter.js";
 export {
   comparable,
   machineLabelsOf,
@@ -158,6 +162,34 @@ export {
   templateLabelsPath,
 } from "../kube/operators/machine-template.js";
 export { isOperand } from "../kube/operators/operand.js";
+export {
+  fewestCpus,
+  requirementsOf,
+  REQUIREMENTS,
+  isSatisfiable,
+  allowedValues,
+  impliedBy,
+  meets,
+} from "../kube/operators/requirements.js";
+export {
+  isWorker,
+  partsOf,
+  type Role,
+  slotsOf,
+  classEntry,
+  isOfType,
+  MATCHED_BY,
+  namesClass,
+  type FieldAt,
+} from "../kube/operators/topology/parts.js";
+export {
+  defaulted,
+  definitionsIn,
+  variablesAt,
+  TOPOLOGY_VARIABLES,
+  overridesOf,
+  type Variable,
+} from "../kube/operators/topology/variables.js";
 export { parseQuantity, UNIT } from "../kube/quantity.js";
 export { isUntouched, itemKey } from "../kube/schema/correlate.js";
 export { withDefaults } from "../kube/schema/defaults.js";
@@ -188,11 +220,17 @@ export { needsEviction } from "../kube/workloads/eviction.js";
 export { isSpent, MACHINES, PODS, type Family } from "../kube/workloads/family.js";
 export { CLAIM, claimsOf, deletesItsClaims, STATEFUL_SET, STORAGE_CLASS, VOLUME } from "../kube/workloads/storage.js";
 export { POD_TEMPLATE_PATHS, podTemplateOf, REPLICAS, WORKLOAD_KINDS } from "../kube/workloads/workload.js";
+export { budgetWindows } from "./budget-windows.js";
+export { controlPlaneVersionOf, WORKER_VERSION } from "./control-plane.js";
+export { checkGenerated, withGenerated } from "./generated.js";
 export { isDeclared } from "./in-git.js";
 export { goesAnyway } from "./indirect-deletion.js";
 export { installed, versionFact } from "./installed.js";
 export { controlledBy, machinesOf } from "./machines.js";
 export { indexMembers, newOperands, type Member, type MemberIndex } from "./members.js";
-export { builtInSchemas, crdRules, patterns, schemaOf } from "./schemas.js";
+export { reportNew } from "./new-faults.js";
+export { builtInSchemas, cel, crdRules, patterns, schemaOf } from "./schemas.js";
 export { sizeBehind, isSopsEncrypted } from "../kube/secrets/redact.js";
 export { holdsSecrets } from "../kube/secrets/recognise.js";
+export type { GeneratedChange } from "./topology-changes.js";
+export { topologyChanges, clustersReached, runningAs } from "./topology-changes.js";

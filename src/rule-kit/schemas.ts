@@ -9,6 +9,7 @@ import type { KindSchema } from "../kube/schema/schema.js";
 
 export const builtInSchemas = lazy(() => import("../kube/schema/built-in.js"));
 export const patterns = lazy(() => import("../kube/pattern.js"));
+export const cel = lazy(() => import("../kube/cel/expressions.js"));
 export const crdRules = lazy(() => import("../kube/schema/validations.js"));
 
 function fromGit(context: Context, type: TypeName, side: "base" | "head"): KindSchema | undefined {

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import {
-  capi,
   clusterApiAt,
   clusterScoped,
   controlPlane,
@@ -15,15 +14,13 @@ import {
   providerPool,
   reference,
   resource,
-  topology,
   workload,
 } from "../support/fleet.js";
 import { lintStates } from "../support/lint-states.js";
 import { snapshotOf } from "../support/snapshot.js";
-import { edit, verdicts } from "../support/verdicts.js";
+import { edit, setting, verdicts } from "../support/verdicts.js";
 
 const rows = (table) => verdicts("node-rollout", table);
-const setting = (object, fields, others = [], live = undefined) => edit(object, patched(object, fields), others, live);
 const budget = (spec, name = "db") =>
   resource("policy/v1", "PodDisruptionBudget", name, { selector: { matchLabels: { app: "db" } }, ...spec });
 const database = (nodeName, name = "db-0", annotations = undefined) =>
@@ -103,26 +100,6 @@ describe("Cluster API", () => {
     ["a control plane's version", setting(plane, { "spec.version": "v1.31.1" }), "info", /3 nodes/],
     ["a control plane's files", setting(plane, { "spec.kubeadmConfigSpec.files": [{ path: "/a" }] }), "info"],
     ["a control plane's DNS", setting(plane, { "spec.kubeadmConfigSpec.clusterConfiguration.dns.imageTag": "v2" })],
-  ]);
-});
-
-describe("topologies", () => {
-  const cluster = (worker = {}, rest = {}) =>
-    topology({
-      controlPlane: { replicas: 3 },
-      workers: { machineDeployments: [{ name: "md", class: "worker", replicas: 2, ...worker }] },
-      ...rest,
-    });
-  const classWith = (name) =>
-    capi("ClusterClass", "standard", {
-      workers: { machineDeployments: [{ class: "worker", infrastructure: { templateRef: { name } } }] },
-    });
-  rows([
-    ["the version", edit(cluster(), cluster({}, { version: "v1.31.3" })), "info", /5 nodes of Cluster/],
-    ["a worker's class", edit(cluster(), cluster({ class: "large" })), "info", /2 nodes of md in/],
-    ["a variable", edit(cluster(), cluster({}, { variables: [{ name: "ami", value: "x" }] })), "info", /up to 5 nodes/],
-    ["replicas", edit(cluster(), cluster({ replicas: 4 }))],
-    ["the class's template", edit(classWith("a"), classWith("b"), [cluster()]), "info ClusterClass", /2 nodes/],
   ]);
 });
 

@@ -1,3 +1,4 @@
+import { patched } from "./fleet.js";
 import { expect, test } from "vitest";
 import { findingsOf } from "./lint-states.js";
 
@@ -23,3 +24,7 @@ export const edit = (was, is, others = [], live = undefined) => ({
   head: [is ?? [], others].flat(),
   live,
 });
+
+/** The states of a change that sets some fields of one object. */
+export const setting = (object, fields, others = [], live = undefined) =>
+  edit(object, patched(object, fields), others, live);

@@ -99,3 +99,14 @@ export function hasExternalAutoscaler(machinePool: KubeObject | undefined): bool
 export function hasAutoscalerBounds(object: JsonObject): boolean {
   return [AUTOSCALER_MIN_SIZE, AUTOSCALER_MAX_SIZE].some((key) => annotation(object, key) !== undefined);
 }
+
+/** Where a ClusterClass names its templates, as `findAll` takes it. */
+export const CLASS_TEMPLATES =
+  "spec.{infrastructure,controlPlane,controlPlane.machineInfrastructure,workers.*.*.{template.,}{bootstrap,infrastructure}}.{templateRef,ref}";
+
+export function isPaused(object: KubeObject | undefined): boolean {
+  return (
+    object !== undefined &&
+    (get(object, "spec.paused") === true || annotation(object, "cluster.x-k8s.io/paused") !== undefined)
+  );
+}

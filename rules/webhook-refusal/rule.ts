@@ -1,0 +1,59 @@
+import {
+  checkGenerated,
+  CLUSTER,
+  CLUSTER_CLASS,
+  defineRule,
+  formatPath,
+  get,
+  versionOf,
+  type Change,
+  type Context,
+} from "../../src/rule-kit/index.js";
+import { checkClass } from "./class.js";
+import { checkClusterAgainstClass } from "./cluster-fit.js";
+import { failuresOf } from "./evaluate.js";
+import { WEBHOOKS } from "./tables.js";
+
+function checkTables(change: Change, context: Context): void {
+  const { base, head, ref } = change;
+  if (!head || change.applier.applies === "never") return;
+  for (const { operator, versions, checks } of WEBHOOKS.get(ref.kind) ?? []) {
+    if (versions && !versions.includes(versionOf(head.apiVersion))) continue;
+    const { before } = change;
+    const object = before?.apiVersion === head.apiVersion ? (change.after ?? head) : head;
+    const failures = failuresOf(checks, object, before, context);
+    // What is stored with the same fault shows that this webhook's version lets it pass.
+    const stored = failures.length > 0 && !context.all ? (before ?? base) : undefined;
+    const standing = new Set(stored && failuresOf(checks, stored, before, context).map(({ cause }) => cause));
+    for (const { check, path, cause } of failures) {
+      if (standing.has(cause)) continue;
+      const severity = check.severity ?? "error";
+      const value = get(object, path);
+      const shown = value === undefined || typeof value === "object" ? "" : ` (${JSON.stringify(value)})`;
+      context.report({
+        severity,
+        message: `${operator} ${severity === "error" ? "will" : "may"} refuse this ${head.kind}: ${formatPath(path)}${shown} ${check.says}`,
+        remedy: check.fix,
+        path,
+        key: cause,
+      });
+    }
+  }
+}
+
+export default defineRule({
+  id: "webhook-refusal",
+  summary: "An operator's admission webhook will refuse the object",
+  kinds: [...WEBHOOKS.keys()],
+  reads: [CLUSTER, CLUSTER_CLASS],
+  check(change, context) {
+    checkTables(change, context);
+    if (change.ref.kind === CLUSTER) checkClusterAgainstClass(change, context);
+    if (change.ref.kind === CLUSTER_CLASS) checkClass(change, context);
+  },
+  checkTarget(context) {
+    checkGenerated(context, (change, inner) => {
+      if (change.isWhole) checkTables(change, inner);
+    });
+  },
+});
