@@ -1,8 +1,11 @@
 import type { Rule } from "../src/rule-kit/index.js";
+import accountLosesAccess from "./account-loses-access/rule.js";
+import admissionPolicy from "./admission-policy/rule.js";
 import bufferStrandsNodes from "./buffer-strands-nodes/rule.js";
 import conditionOwnership from "./condition-ownership/rule.js";
 import crdStoredVersion from "./crd-stored-version/rule.js";
 import danglingReference from "./dangling-reference/rule.js";
+import egressBlocksDns from "./egress-blocks-dns/rule.js";
 import fieldOwnership from "./field-ownership/rule.js";
 import immutableField from "./immutable-field/rule.js";
 import machineStall from "./machine-stall/rule.js";
@@ -11,7 +14,10 @@ import nodeLoss from "./node-loss/rule.js";
 import nodePoolLimits from "./node-pool-limits/rule.js";
 import nodeRollout from "./node-rollout/rule.js";
 import pdbBlocksDrain from "./pdb-blocks-drain/rule.js";
+import podAdmission from "./pod-admission/rule.js";
+import podPlacement from "./pod-placement/rule.js";
 import poolSizeBounds from "./pool-size-bounds/rule.js";
+import portNameLost from "./port-name-lost/rule.js";
 import pruneCascade from "./prune-cascade/rule.js";
 import quotaHeadroom from "./quota-headroom/rule.js";
 import replicasOwnership from "./replicas-ownership/rule.js";
@@ -21,16 +27,20 @@ import selectorOrphans from "./selector-orphans/rule.js";
 import staleCrd from "./stale-crd/rule.js";
 import syncStops from "./sync-stops/rule.js";
 import undefinedVariable from "./undefined-variable/rule.js";
+import uniqueClaim from "./unique-claim/rule.js";
 import unreadValue from "./unread-value/rule.js";
 import unreadableManifest from "./unreadable-manifest/rule.js";
 import versionSkew from "./version-skew/rule.js";
 import webhookRefusal from "./webhook-refusal/rule.js";
 
 export const builtInRules: readonly Rule[] = [
+  accountLosesAccess,
+  admissionPolicy,
   bufferStrandsNodes,
   conditionOwnership,
   crdStoredVersion,
   danglingReference,
+  egressBlocksDns,
   fieldOwnership,
   immutableField,
   machineStall,
@@ -39,7 +49,10 @@ export const builtInRules: readonly Rule[] = [
   nodePoolLimits,
   nodeRollout,
   pdbBlocksDrain,
+  podAdmission,
+  podPlacement,
   poolSizeBounds,
+  portNameLost,
   pruneCascade,
   quotaHeadroom,
   replicasOwnership,
@@ -49,6 +62,7 @@ export const builtInRules: readonly Rule[] = [
   staleCrd,
   syncStops,
   undefinedVariable,
+  uniqueClaim,
   unreadValue,
   unreadableManifest,
   versionSkew,

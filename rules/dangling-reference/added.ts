@@ -1,19 +1,21 @@
 import {
+  type Change,
+  type Context,
   demandAll,
   describe,
   describeRef,
+  isUnresolved,
+  type KubeObject,
   listOf,
   newOperands,
   oncePer,
   refKey,
   splitKind,
   valueOf,
-  type Change,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { usesIn, type Link, type Use } from "./link.js";
+import { canName, type Link, type Use, usesIn } from "./link.js";
+import { LINKS } from "./links.js";
 import { isMadeElsewhere } from "./makers.js";
 import { PARTS, partsOf } from "./parts.js";
 import { excuseOf } from "./referrers.js";
@@ -68,6 +70,31 @@ function missingTarget(use: Use, context: Context): Violation | undefined {
   };
 }
 
+/** Where live state says nothing: the target declares others of the kind, and nothing has named this one before. */
+function unlisted({ referrer, target, path, link }: Use, context: Context): Violation | undefined {
+  if (!link.isListed || context.all || context.changeOf(target) || context.live.get(target).status !== "unknown")
+    return undefined;
+  const names = context.head.list(target.kind, target.namespace).items.map(({ metadata }) => metadata.name);
+  if (names.length === 0 || names.some(isUnresolved)) return undefined;
+  const isInUse = [...LINKS].some(([kind, links]) => {
+    const own = links.filter((one) => canName(one, target.kind));
+    return (
+      own.length > 0 &&
+      context.base
+        .list(kind, target.namespace)
+        .items.some((other) => usesIn(other, own).some((use) => refKey(use.target) === refKey(target)))
+    );
+  });
+  if (isInUse) return undefined;
+  return {
+    severity: "warning",
+    path,
+    key: refKey(target),
+    message: `${describe(referrer)} uses ${describeRef(target)}, which is not among those in Git, so ${link.effect}, unless it comes from elsewhere`,
+    remedy: `add it, or use one that Git has: ${listOf(names, 3)}`,
+  };
+}
+
 /** Cluster API and Karpenter make nothing that a manifest names. */
 const withoutProviders = oncePer((operands: readonly KubeObject[]) =>
   operands.filter(({ apiVersion }) => !/cluster\.x-k8s\.io\/|karpenter\./.test(apiVersion)),
@@ -76,7 +103,7 @@ const withoutProviders = oncePer((operands: readonly KubeObject[]) =>
 /** The references that the change brings, and under `--all` every one. */
 export function checkAdded({ base, head }: Change, links: readonly Link[], context: Context): void {
   if (!head) return;
-  let uses = usesIn(head, links).filter(({ part }) => context.hasLive || part !== undefined);
+  let uses = usesIn(head, links).filter(({ part, link }) => context.hasLive || part !== undefined || link.isListed);
   if (uses.length > 0 && base && !context.all) {
     const standing = new Set(usesIn(base, links).map(keyOfUse));
     uses = uses.filter((use) => !standing.has(keyOfUse(use)));
@@ -87,7 +114,9 @@ export function checkAdded({ base, head }: Change, links: readonly Link[], conte
     const declared = valueOf(context.head.get(use.target));
     if (declared && use.part === undefined) return;
     const target = valueOf(context.after.get(use.target));
-    const violation = target ? missingPart(use, target, context) : context.hasLive && missingTarget(use, context);
+    const violation = target
+      ? missingPart(use, target, context)
+      : ((context.hasLive ? missingTarget(use, context) : undefined) ?? unlisted(use, context));
     if (!violation || reported.has(violation.key)) return;
     reported.add(violation.key);
     context.report(violation);

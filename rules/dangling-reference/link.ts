@@ -1,9 +1,9 @@
 import {
   get,
   getString,
+  type GroupKind,
   isObject,
   isUnresolved,
-  type GroupKind,
   type Json,
   type KubeObject,
   type Path,
@@ -28,6 +28,8 @@ export interface Link {
   severity?: Severity;
   /** The target may be in another namespace than the referrer. */
   isGlobal?: boolean;
+  /** Objects of the kind are few, and kept in Git, so a name that is not among them is likely wrong. */
+  isListed?: boolean;
   /** Deleting the target deletes the referrer too, which is for prune-cascade to report. */
   diesWithTarget?: boolean;
 }

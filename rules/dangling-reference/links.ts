@@ -9,6 +9,7 @@ import {
   get,
   getString,
   groupKind,
+  type GroupKind,
   groupOf,
   HELM_RELEASE,
   INFRASTRUCTURE_REF,
@@ -22,9 +23,8 @@ import {
   referenceIn,
   scaleTargetOf,
   WORKER_LISTS,
-  type GroupKind,
 } from "../../src/rule-kit/index.js";
-import { named, oneOf, type Link } from "./link.js";
+import { type Link, named, oneOf } from "./link.js";
 
 type Row = Omit<Link, "from" | "at"> & { at: string };
 
@@ -35,6 +35,12 @@ const [CONFIG_MAP, SECRET, SERVICE] = [named("ConfigMap"), named("Secret"), name
 
 const NO_START = { effect: "its pods cannot start" };
 const BY_KEY = { ...NO_START, part: (value) => get(value, "key") } satisfies Partial<Row>;
+const podClass = (kind: GroupKind): Omit<Row, "at"> => ({
+  to: [kind],
+  read: (name) => (typeof name === "string" && !name.startsWith("system-") ? { kind, name } : undefined),
+  ...{ effect: "the API server refuses its new pods", isGlobal: true, isListed: true },
+});
+
 const IN_POD_SPEC: Row[] = [
   ...["containers", "initContainers"].flatMap((containers) => [
     { at: `${containers}.*.envFrom.*.configMapRef`, ...CONFIG_MAP, ...NO_START },
@@ -48,6 +54,8 @@ const IN_POD_SPEC: Row[] = [
   { at: "volumes.*.projected.sources.*.secret", ...SECRET, ...NO_START },
   { at: "volumes.*.persistentVolumeClaim", ...named("PersistentVolumeClaim", "claimName"), ...NO_START },
   { at: "serviceAccountName", ...named("ServiceAccount"), effect: "the API server refuses its new pods" },
+  { at: "priorityClassName", ...podClass("PriorityClass.scheduling.k8s.io") },
+  { at: "runtimeClassName", ...podClass("RuntimeClass.node.k8s.io") },
   { at: "imagePullSecrets.*", ...SECRET, effect: "private images may not be pulled", severity: "warning" },
 ];
 const POD_LINKS = Object.entries(POD_TEMPLATE_PATHS).flatMap(([kind, template]) =>
@@ -62,6 +70,8 @@ const INGRESS_BACKEND = {
   ...NO_BACKEND,
   part: (value) => get(value, "port.number") ?? get(value, "port.name"),
 } satisfies Partial<Row>;
+const ROUTES = ["HTTP", "GRPC", "TLS", "TCP", "UDP"].map((protocol) => `${protocol}Route.gateway.networking.k8s.io`);
+
 const ROUTE_LINKS = [
   ...rows(
     ["Ingress.networking.k8s.io"],
@@ -80,18 +90,15 @@ const ROUTE_LINKS = [
       severity: "warning",
     },
   ),
-  ...rows(
-    ["HTTP", "GRPC", "TLS", "TCP", "UDP"].map((protocol) => `${protocol}Route.gateway.networking.k8s.io`),
-    {
-      at: "spec.rules.*.backendRefs.*",
-      to: ["Service"],
-      read: (value, route) =>
-        get(value, "weight") === 0 || getString(value, "group") ? undefined : oneOf("Service").read(value, route),
-      part: (value) => get(value, "port"),
-      isGlobal: true,
-      ...NO_BACKEND,
-    },
-  ),
+  ...rows(ROUTES, {
+    at: "spec.rules.*.backendRefs.*",
+    to: ["Service"],
+    read: (value, route) =>
+      get(value, "weight") === 0 || getString(value, "group") ? undefined : oneOf("Service").read(value, route),
+    part: (value) => get(value, "port"),
+    isGlobal: true,
+    ...NO_BACKEND,
+  }),
 ];
 
 const SCALABLE =
@@ -195,8 +202,51 @@ const FLUX_LINKS = [
   ...rows(SOURCES, { at: "spec.secretRef", ...SECRET, ...STALLS }),
 ];
 
+/** Reads `{ kind, name }` for a pair of kinds, of which the second is the first's cluster-wide twin. */
+function eitherScope(kind: string, group: string, effect: string): Omit<Row, "at"> {
+  const { to, read } = oneOf(`${kind}.${group}`, `Cluster${kind}.${group}`);
+  return {
+    ...{ to, effect, isGlobal: true, isListed: true },
+    read(value, referrer) {
+      const ref = (getString(value, "group") || group) === group ? read(value, referrer) : undefined;
+      return ref?.kind.startsWith("Cluster") ? { ...ref, namespace: undefined } : ref;
+    },
+  };
+}
+
+const ISSUER = eitherScope("Issuer", "cert-manager.io", "no certificate is issued");
+const GATEWAY = "Gateway.gateway.networking.k8s.io";
+
+const OPERATOR_LINKS = [
+  ...rows(["Certificate.cert-manager.io"], { at: "spec.issuerRef", ...ISSUER }),
+  ...rows(["Ingress.networking.k8s.io", GATEWAY], {
+    ...{ at: "metadata.annotations", ...ISSUER, severity: "warning" },
+    read(annotations, referrer) {
+      const of = (key: string): string | undefined => getString(annotations, [`cert-manager.io/${key}`]);
+      const kind = of("cluster-issuer") ? "ClusterIssuer" : of("issuer-kind");
+      return ISSUER.read({ kind, name: of("cluster-issuer") ?? of("issuer"), group: of("issuer-group") }, referrer);
+    },
+  }),
+  ...rows(["ExternalSecret.external-secrets.io"], {
+    at: "spec.secretStoreRef",
+    ...eitherScope("SecretStore", "external-secrets.io", "its Secret is not made"),
+  }),
+  ...rows(ROUTES, {
+    ...{ at: "spec.parentRefs.*", ...oneOf(GATEWAY), effect: "it gets no traffic", isGlobal: true, isListed: true },
+    part: (value) => get(value, "sectionName"),
+  }),
+];
+
 /** Every reference that the rule follows, by the kind that holds it. */
 export const LINKS = new Map<GroupKind, Link[]>();
-for (const link of [POD_LINKS, ROUTE_LINKS, SCALE_LINKS, CLUSTER_API_LINKS, KARPENTER_LINKS, FLUX_LINKS].flat()) {
+for (const link of [
+  POD_LINKS,
+  ROUTE_LINKS,
+  SCALE_LINKS,
+  CLUSTER_API_LINKS,
+  KARPENTER_LINKS,
+  FLUX_LINKS,
+  OPERATOR_LINKS,
+].flat()) {
   for (const kind of link.from) append(LINKS, kind, link);
 }

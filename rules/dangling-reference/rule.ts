@@ -7,8 +7,10 @@ import { checkDroppedParts, checkMaker, checkRemoval } from "./removed.js";
 
 const TARGETS = [...LINKS.values()].flat().flatMap(({ to }) => (to instanceof RegExp ? [] : to));
 
-/** Without live state, a new reference can be judged only by the port or key that it needs. */
-const LINKS_TO_PARTS = new Map([...LINKS].map(([kind, links]) => [kind, links.filter(({ part }) => part)]));
+/** Without live state, a new reference can be judged only by the part that it needs, or among the few of its kind. */
+const LINKS_TO_PARTS = new Map(
+  [...LINKS].map(([kind, links]) => [kind, links.filter(({ part, isListed }) => part ?? isListed)]),
+);
 
 export default defineRule({
   id: "dangling-reference",

@@ -1,17 +1,20 @@
 import {
+  type Change,
+  type Context,
   controllerOf,
   demandAll,
   get,
   getNumber,
+  isInScope,
   keyOf,
+  type KubeObject,
+  type Measure,
+  measureOf,
   parseQuantity,
   refOf,
+  usageOf,
   valueOf,
-  type Change,
-  type Context,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
-import { isInScope, measureOf, usageOf, type Measure } from "./pod-usage.js";
 
 export const SCALED_KINDS = ["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps"];
 

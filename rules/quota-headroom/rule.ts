@@ -1,8 +1,21 @@
-import { defineRule, groupBy, keyOf, worstFirst, type Context, type Violation } from "../../src/rule-kit/index.js";
+import {
+  CLAIM,
+  type Context,
+  defineRule,
+  groupBy,
+  keyOf,
+  STATEFUL_SET,
+  type Violation,
+  worstFirst,
+} from "../../src/rule-kit/index.js";
 import { ledgersOf, SCALED_KINDS } from "./ledger.js";
+import { objectViolations } from "./objects.js";
 import { quotaViolation, workloadViolation } from "./verdicts.js";
 
 const QUOTA = "ResourceQuota";
+
+/** An edit to one of these can take more storage, or more node ports. */
+const STORED_KINDS = ["Service", CLAIM, STATEFUL_SET];
 
 /** Judges each quota of a namespace once, and files what it finds under the object that causes it. */
 function violationsIn(namespace: string | undefined, context: Context): Map<string, Violation[]> {
@@ -24,11 +37,21 @@ function violationsIn(namespace: string | undefined, context: Context): Map<stri
 export default defineRule({
   id: "quota-headroom",
   summary: "A ResourceQuota leaves no room for a rollout, for more pods, or for what already runs",
-  kinds: [QUOTA, ...SCALED_KINDS],
-  reads: ["LimitRange"],
+  kinds: "all",
+  reads: [QUOTA, ...SCALED_KINDS, "LimitRange"],
   check(change, context) {
     const { kind, namespace } = change.ref;
     if (change.type === "removed") return;
+    if (
+      namespace !== undefined &&
+      (change.type === "created" || (STORED_KINDS.includes(kind) && change.touches("spec")))
+    ) {
+      const violation = context
+        .memo(`objects in ${namespace}`, () => objectViolations(namespace, context))
+        .get(keyOf(change.object));
+      if (violation) context.report(violation);
+    }
+    if (kind !== QUOTA && !SCALED_KINDS.includes(kind)) return;
     const mayMatter =
       kind === QUOTA
         ? context.all || change.touches("spec.hard")

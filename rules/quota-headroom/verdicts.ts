@@ -1,14 +1,14 @@
 import {
+  type Context,
   describe,
+  type Fact,
+  formatAmount,
   listOf,
   refOf,
-  type Context,
-  type Fact,
   type Severity,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { growthOf, type Entry, type Ledger } from "./ledger.js";
-import { formatAmount } from "./pod-usage.js";
+import { type Entry, growthOf, type Ledger } from "./ledger.js";
 import { shortfallOf, type Squeeze } from "./rollout.js";
 
 const SQUEEZES: Record<Squeeze, { severity: Severity; effect: string }> = {

@@ -1,5 +1,6 @@
 // Everything that is wrong with one object, whatever its history.
 import {
+  type Context,
   CRD,
   crdRules,
   get,
@@ -8,25 +9,26 @@ import {
   groupBy,
   hasRules,
   holdsSecrets,
-  kindOf,
-  patterns,
-  POD_TEMPLATE_PATHS,
-  SchemaReader,
-  withDefaults,
-  type Context,
   type JsonObject,
+  kindOf,
   type KindSchema,
   type KubeObject,
+  patterns,
+  POD_TEMPLATE_PATHS,
   type RuleSet,
   type Schema,
+  SchemaReader,
+  withDefaults,
 } from "../../src/rule-kit/index.js";
 import { Checklist } from "./checklist.js";
 import { schemaNodes } from "./definition.js";
+import { KIND_TESTS } from "./kind-details.js";
 import { KIND_CHECKS } from "./kinds.js";
 import { checkMetadata } from "./metadata.js";
 import { invalid, type Problem } from "./problem.js";
 import { shapeProblems } from "./shape.js";
 import { checkSize } from "./size.js";
+import { runTests } from "./tests.js";
 import { checkWorkload } from "./workloads.js";
 
 /** Metadata is the same in every kind, so it is checked even where the rest has no schema. */
@@ -109,6 +111,7 @@ export function inspect(
     const templatePath = POD_TEMPLATE_PATHS[kind];
     if (templatePath) checkWorkload(list, kind, templatePath);
     KIND_CHECKS.get(kind)?.(list);
+    runTests(list, KIND_TESTS.get(kind) ?? []);
   }
   const ofShape = schema && kind === CRD ? [...shape.map(asInCrd), ...compiledProblems(context, object)] : shape;
   return { problems: [...ofShape, ...list.problems], skipped: [] };

@@ -8,21 +8,22 @@ import {
   getObjects,
   getOrAdd,
   getString,
+  type GroupKind,
   holds,
   holdsUnresolved,
   isObject,
   isUnresolved,
+  type Json,
+  type JsonObject,
   labelsOf,
   parseQuantity,
   parseSelector,
+  type Path,
   PORT_NAME,
   selectorFromLabels,
-  type GroupKind,
-  type Json,
-  type JsonObject,
-  type Path,
 } from "../../src/rule-kit/index.js";
 import type { Checklist } from "./checklist.js";
+import { checkPodDetails } from "./pod-details.js";
 import { conflict, invalid, missing, quote } from "./problem.js";
 
 const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"];
@@ -134,6 +135,7 @@ export function checkWorkload(list: Checklist, kind: GroupKind, templatePath: Pa
   const template = getObject(list.object, templatePath);
   const spec = getObject(template, "spec");
   if (spec) checkPodSpec(list, spec, [...templatePath, "spec"], kind);
+  if (spec) checkPodDetails(list, [...templatePath, "spec"]);
   if (kind === "Pod") return;
   list.metadata(templatePath);
   list.between(get(list.object, "spec.replicas"), 0, Infinity, ["spec", "replicas"]);

@@ -1,8 +1,10 @@
 // What Cluster API's webhook asks of a ClusterClass beyond single fields.
 import {
+  type Change,
   CLASS_TEMPLATES,
   classEntry,
   CLUSTER,
+  type Context,
   demandAll,
   describe,
   findAll,
@@ -13,21 +15,19 @@ import {
   getStrings,
   holdsUnresolved,
   isOfType,
+  type Json,
   keyOf,
+  type KubeObject,
   MATCHED_BY,
   namesClass,
   ofClass,
+  type PathLike,
   refOf,
+  type Role,
   slotsOf,
   valueOf,
-  WORKER_LISTS,
-  type Change,
-  type Context,
-  type Json,
-  type KubeObject,
-  type PathLike,
-  type Role,
   type Violation,
+  WORKER_LISTS,
 } from "../../src/rule-kit/index.js";
 import { kindChanges, misfitsOf } from "./cluster-fit.js";
 
@@ -128,7 +128,7 @@ function checkDeletion({ object }: Change, context: Context): void {
 export function checkClass(change: Change, context: Context): void {
   const { head, base, before } = change;
   if (!head) {
-    change.deletes ? checkDeletion(change, context) : undefined;
+    if (change.deletes) checkDeletion(change, context);
     return;
   }
   const standing = base && !context.all ? selectorFaults(base).map(({ key }) => key) : [];

@@ -1,13 +1,14 @@
 import {
+  type Change,
   checkGenerated,
   CLUSTER,
   CLUSTER_CLASS,
+  type Context,
   defineRule,
   formatPath,
   get,
+  toPath,
   versionOf,
-  type Change,
-  type Context,
 } from "../../src/rule-kit/index.js";
 import { checkClass } from "./class.js";
 import { checkClusterAgainstClass } from "./cluster-fit.js";
@@ -27,7 +28,13 @@ function checkTables(change: Change, context: Context): void {
     const standing = new Set(stored && failuresOf(checks, stored, before, context).map(({ cause }) => cause));
     for (const { check, path, cause } of failures) {
       if (standing.has(cause)) continue;
-      const severity = check.severity ?? "error";
+      // With no applier in sight, the object may be a patch that leaves the rest to its base.
+      const mayBePart =
+        !change.applier.behaviour.isKnown &&
+        !before &&
+        toPath(check.at.replace(/\.$/, "")).length === 1 &&
+        !check.field;
+      const severity = mayBePart ? "warning" : "error";
       const value = get(object, path);
       const shown = value === undefined || typeof value === "object" ? "" : ` (${JSON.stringify(value)})`;
       context.report({

@@ -1,4 +1,4 @@
-import type { GroupKind, Severity } from "../../src/rule-kit/index.js";
+import type { GroupKind } from "../../src/rule-kit/index.js";
 
 /** One test that a validating webhook makes. */
 export interface Check {
@@ -18,8 +18,6 @@ export interface Check {
   fix: string;
   /** The webhook tests it only when the object is created. */
   onCreate?: true;
-  /** A warning, where the verdict depends on the operator's version or settings. */
-  severity?: Severity;
 }
 
 export interface Webhook {

@@ -142,38 +142,3 @@ export function mapTexts(value: Json | undefined, map: (text: string) => string)
   if (!isObject(value)) return typeof value === "string" ? map(value) : value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [map(key), mapTexts(item, map)]));
 }
-
-export interface Found {
-  value: Json;
-  path: Path;
-}
-
-/** What a dotted pattern finds. `*` stands for each item of a list or map, and `{a,b.c}` for alternatives. */
-export function findAll(root: Json | undefined, pattern: string): Found[] {
-  const [, before = "", choices, after = ""] = /^(.*)\{([^{}]*)\}(.*)$/.exec(pattern) ?? [];
-  if (choices !== undefined) {
-    const patterns = new Set(choices.split(",").map((choice) => before + choice + after));
-    return [
-      ...new Map([...patterns].flatMap((one) => findAll(root, one)).map((one) => [formatPath(one.path), one])).values(),
-    ];
-  }
-  const step = ({ value, path }: Found, segment: string): Found[] => {
-    const keys =
-      segment !== "*"
-        ? [segment]
-        : Array.isArray(value)
-          ? [...value.keys()]
-          : isObject(value)
-            ? Object.keys(value)
-            : [];
-    return keys.map((key) => ({ value: get(value, [key]) ?? null, path: [...path, key] }));
-  };
-  return pattern
-    .split(".")
-    .filter(Boolean)
-    .reduce<Found[]>(
-      (found, segment) => found.flatMap((one) => step(one, segment)),
-      [{ value: root ?? null, path: [] }],
-    )
-    .filter(({ value }) => value !== null);
-}

@@ -16,6 +16,7 @@ export { keepsApplications } from "../appliers/argo/settings.js";
 export { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 export { isApplier, isApplierSetting } from "../appliers/unknown.js";
 export { append, compareText, finderBy, getOrAdd, groupBy, oncePer, total, unique } from "../base/collections.js";
+export { findAll, type Found } from "../base/find-all.js";
 export {
   differences,
   equal,
@@ -35,8 +36,6 @@ export {
   type JsonObject,
   type Path,
   type PathLike,
-  findAll,
-  type Found,
 } from "../base/json.js";
 export { nearest } from "../base/nearest.js";
 export { demandAll, lazy, settle, type Lazy } from "../base/pending.js";
@@ -200,6 +199,7 @@ export type { BrokenRule } from "../kube/schema/validations.js";
 export { isSecret } from "../kube/secrets/recognise.js";
 export { holdsUnresolved, isUnresolved, PLACEHOLDERS } from "../kube/unresolved.js";
 export { formatVersion, isOlder, parseVersion, type Version } from "../kube/version.js";
+export { podOf } from "../kube/workloads/as-admitted.js";
 export {
   AUTOSCALER_KINDS,
   HORIZONTAL_AUTOSCALER,
@@ -218,8 +218,30 @@ export {
 } from "../kube/workloads/disruption-budget.js";
 export { needsEviction } from "../kube/workloads/eviction.js";
 export { isSpent, MACHINES, PODS, type Family } from "../kube/workloads/family.js";
+export { paceOf } from "../kube/workloads/pace.js";
+export { formatAmount, usageOf, isInScope, measureOf, type Measure } from "../kube/workloads/pod-usage.js";
 export { CLAIM, claimsOf, deletesItsClaims, STATEFUL_SET, STORAGE_CLASS, VOLUME } from "../kube/workloads/storage.js";
-export { POD_TEMPLATE_PATHS, podTemplateOf, REPLICAS, WORKLOAD_KINDS } from "../kube/workloads/workload.js";
+export {
+  POD_TEMPLATE_PATHS,
+  podTemplateOf,
+  REPLICAS,
+  WORKLOAD_KINDS,
+  podSpecOf,
+  podSpecPath,
+  containersOf,
+  makesPods,
+} from "../kube/workloads/workload.js";
+export { POLICY_BINDING, POLICY_VARIABLES, ADMISSION_POLICY, type Denial, denialsOf } from "./admission-policy.js";
+export type { AdmissionRequest } from "./admission-request.js";
+export {
+  webhooksFor,
+  requestOf,
+  VALIDATING_WEBHOOKS,
+  MUTATING_WEBHOOKS,
+  reaches,
+  NAME_LABEL,
+  resourceOf,
+} from "./admission-request.js";
 export { budgetWindows } from "./budget-windows.js";
 export { controlPlaneVersionOf, WORKER_VERSION } from "./control-plane.js";
 export { checkGenerated, withGenerated } from "./generated.js";
@@ -234,3 +256,4 @@ export { sizeBehind, isSopsEncrypted } from "../kube/secrets/redact.js";
 export { holdsSecrets } from "../kube/secrets/recognise.js";
 export type { GeneratedChange } from "./topology-changes.js";
 export { topologyChanges, clustersReached, runningAs } from "./topology-changes.js";
+export { workloadsIn, CONTROLLER_KINDS, asksForNewPods } from "./workloads.js";

@@ -1,12 +1,13 @@
 import type { Change, Context, View } from "../api/rule.js";
 import { oncePer, unique } from "../base/collections.js";
-import { equal, findAll, formatPath, get, type PathLike } from "../base/json.js";
+import { findAll } from "../base/find-all.js";
+import { equal, formatPath, get, type PathLike } from "../base/json.js";
 import { demandAll, Memo } from "../base/pending.js";
 import { withValue } from "../base/with-value.js";
 import type { Applier } from "../kube/apply/applier.js";
 import { applyChange } from "../kube/apply/apply.js";
 import { ABSENT, unknown, valueOf } from "../kube/lookup.js";
-import { keyOf, label, refOf, type KubeObject, type Ref } from "../kube/object.js";
+import { keyOf, type KubeObject, label, type Ref, refOf } from "../kube/object.js";
 import {
   CLASS_TEMPLATES,
   classOf,
@@ -20,8 +21,8 @@ import {
   referenceAt,
   referenceIn,
 } from "../kube/operators/cluster-api.js";
-import { generate, type Fleet, type Generated, type Input } from "../kube/operators/topology/generate.js";
-import { isWorker, partsOf, type FieldAt, type Part } from "../kube/operators/topology/parts.js";
+import { type Fleet, generate, type Generated, type Input } from "../kube/operators/topology/generate.js";
+import { type FieldAt, isWorker, type Part, partsOf } from "../kube/operators/topology/parts.js";
 
 /** What the change does to one object that Cluster API generates from a topology. */
 export interface GeneratedChange extends Change, Pick<Generated, "part" | "isWhole" | "doubt"> {

@@ -1,11 +1,13 @@
 import type { Finding, SuppressedFinding } from "../api/report.js";
+import { equal } from "../base/json.js";
 import type { PlacedFinding } from "../check/findings.js";
 import { auditBaseline, auditEntries, auditInline } from "./audit.js";
 import { openBaseline } from "./baseline.js";
 import { entriesCovering } from "./entry-index.js";
+import type { Entry } from "./entry.js";
 import { InlineSuppressions } from "./inline.js";
 import type { SuppressionInput } from "./input.js";
-import type { SuppressConfig, SuppressOptions } from "./options.js";
+import type { SuppressOptions } from "./options.js";
 import { expiryNotice, hasExpired, isInForce, type Match, type Suppressor } from "./suppressor.js";
 
 export interface Sorted {
@@ -14,11 +16,21 @@ export interface Sorted {
   notices: string[];
 }
 
-async function entriesFor(finding: Finding, config: SuppressConfig): Promise<Match[]> {
+async function entriesFor(
+  { finding, base, head }: PlacedFinding,
+  { config, options }: SuppressionInput,
+): Promise<Match[]> {
   const covering = entriesCovering(finding, config.entries);
   if (covering.length === 0) return [];
-  const isNew = !entriesCovering(finding, await config.entriesAtBase()).some(isInForce);
-  return covering.map((suppressor) => ({ suppressor, isNew }));
+  const standing = entriesCovering(finding, await config.entriesAtBase());
+  const isNew = !standing.some(isInForce);
+  // An acknowledgement that base has was written for an earlier change, unless it had to be merged ahead of this one.
+  const isSpent = ({ by, reach, reason }: Entry): boolean =>
+    by === "acknowledge" &&
+    !options.refuseNewSuppressions &&
+    !equal(base, head) &&
+    standing.some((old) => old.reach === reach && old.reason === reason);
+  return covering.filter((entry) => !isSpent(entry)).map((suppressor) => ({ suppressor, isNew }));
 }
 
 function decide(finding: Finding, matches: Match[], { refuseNewSuppressions }: SuppressOptions, sorted: Sorted): void {
@@ -48,7 +60,7 @@ export async function suppress(placed: readonly PlacedFinding[], input: Suppress
   for (const one of placed) {
     const { finding } = one;
     const matches = [
-      ...(await entriesFor(finding, input.config)),
+      ...(await entriesFor(one, input)),
       ...(await inline.matchesFor(one)),
       ...(baseline?.matchesFor(finding) ?? []),
     ];

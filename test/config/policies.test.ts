@@ -4,6 +4,8 @@ import { currentConfig } from "../../src/commands/current-config.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
 import { CONFIG, configMap, flagged, lintChange, namesOf } from "../support/flagged.js";
 import { lintStates } from "../support/lint-states.js";
+import { POLICIES } from "../support/seeded-workloads.js";
+import { deployment } from "../support/shop.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const policyOf = (fields) => ({
@@ -175,4 +177,52 @@ describe("rule modules", () => {
     expect(findings).toEqual([]);
     expect(skipped).toMatchObject([{ rule: "acme/x", reason: expect.stringContaining("needs a severity") }]);
   });
+});
+
+describe("on pod templates", () => {
+  const containers = ["a:1", "b:latest", "c:latest"].map((image) => ({ name: image[0], image }));
+  const web = deployment("web", { pod: { containers } });
+  const job = {
+    ...object("nightly", {}, {}, "CronJob"),
+    apiVersion: "batch/v1",
+    spec: { jobTemplate: { spec: { template: { spec: { initContainers: [containers[1]] } } } } },
+  };
+  const pinned = {
+    match: { podTemplates: true },
+    variables: { tag: "item.image.split(':')[1]" },
+    forEach: "containers",
+    deny: "variables.tag == 'latest'",
+    field: "image",
+    message: "{{ item.name }} is unpinned",
+  };
+
+  test("each container of each kind gets its own finding", async () => {
+    expect(
+      (await run(pinned, { head: [web, job] })).findings.map(({ path, message }) => `${path}: ${message}`),
+    ).toEqual([
+      "spec.template.spec.containers[1].image: b is unpinned",
+      "spec.template.spec.containers[2].image: c is unpinned",
+      "spec.jobTemplate.spec.template.spec.initContainers[0].image: b is unpinned",
+    ]);
+  });
+
+  test("an excluded namespace is left out", async () => {
+    const match = { podTemplates: true, excludeNamespaces: ["sh*"] };
+    expect((await run({ ...pinned, match }, { head: [web] })).findings).toEqual([]);
+  });
+
+  test("a plain ValidatingAdmissionPolicy is a policy", async () => {
+    const [policy] = POLICIES;
+    const report = await lintStates({ head: { "m.yaml": [web], ...filesOf(policy) } });
+    expect(report.findings).toMatchObject([{ rule: "images", severity: "error", object: { name: "web" } }]);
+  });
+});
+
+test.each([
+  { kinds: ["Deployment"] },
+  { kinds: ["ConfigMap"], namespaces: ["Shop"] },
+  { kinds: ["ConfigMap"], namespaces: ["shop"], excludeNamespaces: ["sh*"] },
+  { kinds: ["Namespace"], namespaces: ["shop"] },
+])("a policy that can match nothing is refused: %j", async (match) => {
+  await expect(run({ match }, {})).rejects.toThrow(/own\.yaml.*(match nothing|Deployment\.apps)/);
 });

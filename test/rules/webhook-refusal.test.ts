@@ -12,6 +12,7 @@ import {
   topology,
 } from "../support/fleet.js";
 import { refusals } from "../support/refusals.js";
+import { edit, verdicts } from "../support/verdicts.js";
 
 test("every check compiles", () => {
   const checks = [...WEBHOOKS.values()].flat().flatMap((webhook) => webhook.checks);
@@ -69,7 +70,14 @@ describe("a Cluster", () => {
     ["infrastructureRef", undefined, { name: "b" }],
     ["topology", topology().spec.topology, undefined],
   ]);
-  refusals(plain, "", [["spec", { paused: true }, { controlPlaneRef: { name: "a" } }]], "created");
+  verdicts("webhook-refusal", [
+    [
+      "a new one with nothing to run may be a patch",
+      edit(undefined, patched(plain, { spec: { paused: true } })),
+      "warning Cluster",
+      /has no topology/,
+    ],
+  ]);
   const worker = (name, more = {}) => ({ name, class: "general", ...more });
   refusals(topology(), "spec", [
     ["topology", undefined, topology({ version: "v1.31.3" }).spec.topology],

@@ -1,4 +1,4 @@
-// A real etcd, kube-apiserver and, on request, kube-controller-manager, on loopback only.
+// A real etcd, kube-apiserver and, on request, kube-controller-manager and kube-scheduler, on loopback only.
 import { spawn } from "node:child_process";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -14,12 +14,13 @@ import { run } from "./repository.js";
 const CONTROLLERS =
   "deployment,replicaset,statefulset,garbagecollector,serviceaccount,namespace,endpointslice,disruption,resourcequota";
 
-export const lacksControlPlane = () => lacks("etcd", "kube-apiserver", "kube-controller-manager", "kubectl");
+export const lacksControlPlane = () =>
+  lacks("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl");
 
 /** Polls until `probe` gives something truthy, and returns it. */
-export async function eventually(probe, what = probe.toString()) {
+export async function eventually(probe, what = probe.toString(), pause = 150) {
   let last;
-  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(150)) {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(pause)) {
     try {
       if ((last = await probe())) return last;
     } catch (error) {
@@ -37,7 +38,7 @@ export async function freePorts(count) {
   return ports;
 }
 
-export async function startControlPlane({ controllers = false, apiServerFlags = [] } = {}) {
+export async function startControlPlane({ controllers = false, scheduler = false, apiServerFlags = [] } = {}) {
   const folder = temporaryFolder();
   const file = (name) => join(folder, name);
   const [etcdPort, peerPort, port] = await freePorts(3);
@@ -142,6 +143,8 @@ export async function startControlPlane({ controllers = false, apiServerFlags = 
       `--controllers=${CONTROLLERS}`,
     ]);
   }
+
+  if (scheduler) start("kube-scheduler", [`--kubeconfig=${kubeconfig}`, "--leader-elect=false", "--secure-port=0"]);
 
   const kubectl = async (args, input = "") => {
     const flags = [`--kubeconfig=${kubeconfig}`, `--cache-dir=${file("kubectl-cache")}`];

@@ -3,9 +3,70 @@ const POD = "spec.template.spec";
 const APP = `${POD}.containers.0`;
 const SCHEMA = "spec.versions.0.schema.openAPIV3Schema";
 const port = (number, more = {}) => ({ name: `p${number}`, port: number, ...more });
+const within = (at, edits) =>
+  Object.fromEntries(Object.entries(edits).map(([path, value]) => [`${at}.${path}`, value]));
+const preferring = (weight, term) => ({
+  nodeAffinity: {
+    preferredDuringSchedulingIgnoredDuringExecution: [
+      { weight, preference: { matchExpressions: [{ key: "a", ...term }] } },
+    ],
+  },
+});
 
 /** Kind, edits, and words from the one error. */
 export const MISTAKES = [
+  ...[
+    [{ "resources.requests": { cpu: "-1" } }, "negative"],
+    [{ "resources.limits": { cpus: "1" } }, "no resource"],
+    [{ "resources.requests": { "example.com/gpu": "1" } }, "device"],
+    [{ ports: [80, 81].map((containerPort) => ({ name: "http", containerPort })) }, "same name"],
+    [{ ports: [{ containerPort: 80, hostPort: 70000 }] }, "65535"],
+    [{ startupProbe: { tcpSocket: { port: "80" } } }, "without quotes"],
+    [{ startupProbe: { tcpSocket: { port: 80 }, periodSeconds: -1 } }, "negative"],
+    [{ startupProbe: { tcpSocket: { port: 80 }, successThreshold: 2 } }, "must be 1"],
+    [{ env: [{ name: "A", valueFrom: {} }] }, "one source"],
+    [{ env: [{ name: "A", valueFrom: { fieldRef: { fieldPath: "spec.name" } } }] }, "no field"],
+    [{ envFrom: [{ prefix: "A" }] }, "exactly one"],
+    [{ envFrom: [{ secretRef: { optional: true } }] }, "needs a name"],
+    [{ "volumeMounts.0.subPath": "../a" }, "relative"],
+    [{ "volumeMounts.0.subPath": "a", "volumeMounts.0.subPathExpr": "b" }, "both"],
+    [{ securityContext: { privileged: true, allowPrivilegeEscalation: false } }, "privilege"],
+  ].map(([edits, words]) => ["Deployment", within(APP, edits), words]),
+  ...[
+    [{ initContainers: [{ name: "setup", image: "a", startupProbe: { tcpSocket: { port: 80 } } }] }, "sidecar"],
+    [{ "volumes.1": { name: "more", emptyDir: {}, secret: { secretName: "a" } } }, "more than one source"],
+    [{ "volumes.1": { name: "more", secret: { secretName: "a", defaultMode: 644 } } }, "octal"],
+    [{ "volumes.1": { name: "more", secret: { optional: true } } }, "name of its source"],
+    [{ tolerations: [{ key: "a", operator: "Exists", value: "b" }] }, "no value with Exists"],
+    [{ tolerations: [{ key: "a", tolerationSeconds: 1 }] }, "NoExecute"],
+    [{ affinity: preferring(0, { operator: "Exists" }) }, "1 to 100"],
+    [{ affinity: preferring(1, { operator: "In" }) }, "operator"],
+    [
+      { topologySpreadConstraints: [{ maxSkew: 0, topologyKey: "a", whenUnsatisfiable: "DoNotSchedule" }] },
+      "at least 1",
+    ],
+    [{ serviceAccountName: "Web" }, "valid name"],
+    [{ dnsPolicy: "None" }, "nameserver"],
+  ].map(([edits, words]) => ["Deployment", within(POD, edits), words]),
+  ["Deployment", { "spec.strategy.rollingUpdate": { maxSurge: 0, maxUnavailable: "0%" } }, "both at 0"],
+  ["Deployment", { "spec.strategy.rollingUpdate.maxSurge": "1" }, "percentage"],
+  ["Deployment", { "spec.minReadySeconds": 600 }, "progressDeadlineSeconds"],
+  ["DaemonSet", { "spec.updateStrategy": { type: "RollingUpdate", rollingUpdate: { maxSurge: 1 } } }, "exactly one"],
+  [
+    "RoleBinding",
+    { "subjects.0": { kind: "ServiceAccount", name: "a", apiGroup: "rbac.authorization.k8s.io" } },
+    "apiGroup",
+  ],
+  ["RoleBinding", { "subjects.0": { kind: "Team", name: "a" } }, "User or Group"],
+  ["ClusterRoleBinding", { "roleRef.kind": "Role" }, "no kind of role"],
+  ["Role", { "rules.0.verbs": [] }, "verbs"],
+  ["Service", { "spec.type": "NodePort", "spec.clusterIP": "None" }, "headless"],
+  ["Service", { "spec.type": "ClusterIP", "spec.externalTrafficPolicy": "Local" }, "no outside address"],
+  ["PersistentVolumeClaim", { "spec.resources.requests.storage": "0" }, "more than 0"],
+  ["Secret", { type: "kubernetes.io/tls" }, "lacks a key"],
+  ["NetworkPolicy", { "spec.ingress": [{ from: [{ ipBlock: { cidr: "10.0.0.1" } }] }] }, "CIDR"],
+  ["NetworkPolicy", { "spec.ingress": [{ from: [{ ipBlock: { cidr: "10.0.0.0/8" }, podSelector: {} }] }] }, "either"],
+
   [
     "Deployment",
     { [`${APP}.imagePullPolicy`]: undefined, [`${APP}.imagePulPolicy`]: "Always" },

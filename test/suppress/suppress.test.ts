@@ -59,6 +59,10 @@ describe("acknowledge", () => {
     expect(report.notices).toEqual([]);
   });
 
+  test("that an earlier change left behind covers nothing", async () => {
+    expect(namesOf((await lintChange({ ...base, ...ACKNOWLEDGE }, deletion)).findings)).toEqual(["a", "b"]);
+  });
+
   test("is refused on request, unless it was merged first", async () => {
     const options = { configFrom: "base", refuseNewSuppressions: true };
     const refused = await lintChange(base, { ...deletion, ...ACKNOWLEDGE }, options);

@@ -70,6 +70,8 @@ export function applierOf(application: JsonObject, owner: KubeObject): Applier {
     behaviour: ARGO_BEHAVIOUR,
     owner,
     prune: isOn("prune"),
+    prunesFirst: !options.includes("PruneLast=true"),
+    createsNamespace: options.includes("CreateNamespace=true"),
     deletesWithOwner: deletesWhatItManages(owner),
     outlivesGenerator: keepsApplications(owner),
     refusesEmpty: isOn("prune") && !isOn("allowEmpty"),

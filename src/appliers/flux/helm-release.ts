@@ -19,19 +19,19 @@ import type { RenderContext } from "../../render/context.js";
 import { rebuiltUnit } from "../../render/derived-unit.js";
 import { fetchedUnit, type Obstacle } from "../../render/fetched-unit.js";
 import { chartMetadata } from "../../render/helm/chart.js";
-import { installedRelease, withCrdsApart, type CrdPolicy } from "../../render/helm/installed.js";
+import { type CrdPolicy, installedRelease, withCrdsApart } from "../../render/helm/installed.js";
 import { HELM, type Release } from "../../render/helm/release.js";
 import type { Values } from "../../render/helm/values.js";
 import { transformed } from "../../render/kustomize/transform.js";
 import type { Unit } from "../../render/unit.js";
 import type { ApplierKind } from "../applier-kind.js";
 import { HELM_BEHAVIOUR } from "../helm/behaviour.js";
-import { fetchObstacle, Sync, WAIT, withoutTiming, type Applied, type SyncContext } from "../sync.js";
+import { type Applied, fetchObstacle, Sync, type SyncContext, WAIT, withoutTiming } from "../sync.js";
 import { ignoreRules } from "./ignore-rules.js";
 import { withCommonMetadata } from "./post-build.js";
 import { reinstallCause, releaseNameOf, releaseNamespaceOf } from "./release-identity.js";
 import { referencedValues } from "./release-values.js";
-import { artifactOf, findSource, locate, sourceKind, type Located } from "./source.js";
+import { artifactOf, findSource, locate, type Located, sourceKind } from "./source.js";
 import { fluxDependenciesOf, fluxDestinationOf, fluxInventoryOf } from "./status.js";
 
 const deletesWhatItManages = (owner: KubeObject): boolean => get(owner, "spec.suspend") !== true;
@@ -48,6 +48,7 @@ function applierOf(owner: KubeObject): Applier {
     behaviour: HELM_BEHAVIOUR,
     owner,
     prune: true,
+    createsNamespace: get(owner, "spec.install.createNamespace") === true,
     deletesWithOwner: deletesWhatItManages(owner),
     replace: get(owner, "spec.upgrade.force") === true && !appliesServerSide(owner),
     selfHeal: get(owner, "spec.driftDetection.mode") === "enabled",

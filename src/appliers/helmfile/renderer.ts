@@ -12,7 +12,7 @@ import type { Build, Discovered, Renderer } from "../../render/renderer.js";
 import type { Output, Unit } from "../../render/unit.js";
 import { HELM_BEHAVIOUR } from "../helm/behaviour.js";
 import { fetchObstacle, NO_KINDS } from "../sync.js";
-import { helmReleaseOf, releasesOf, type HelmfileRelease } from "./releases.js";
+import { type HelmfileRelease, helmReleaseOf, releasesOf } from "./releases.js";
 import { filesNamed, loadStates, Unfollowable } from "./state.js";
 import { filesReadBy } from "./templates.js";
 
@@ -24,6 +24,7 @@ const APPLIER: Applier = {
   tool: "helm",
   behaviour: HELM_BEHAVIOUR,
   prune: true,
+  createsNamespace: true,
   deletesWithOwner: false,
   applies: "always",
   adopts: false,

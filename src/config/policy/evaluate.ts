@@ -2,20 +2,27 @@ import type { Change, Context, View } from "../../api/rule.js";
 import type { Json } from "../../base/json.js";
 import {
   CelError,
-  CelUnknown,
-  toCel,
   type CelFunction,
   type CelResult,
+  CelUnknown,
   type CelValue,
   type Expression,
+  toCel,
 } from "../../kube/cel/environment.js";
 import { UNRESOLVED } from "../../kube/cel/values.js";
-import { valueOf, type Lookup, type Unknown } from "../../kube/lookup.js";
-import { VARIABLES, type Variable } from "./expressions.js";
+import { type Lookup, type Unknown, valueOf } from "../../kube/lookup.js";
+import { podTemplateOf } from "../../kube/workloads/workload.js";
+import { type Variable, VARIABLES } from "./expressions.js";
 
 function text(value: Json | undefined): string {
   if (typeof value !== "string") throw new CelError("a lookup takes a kind, a namespace and a name as strings");
   return value;
+}
+
+/** What a policy gives its expressions, besides the change. */
+export interface Scope {
+  variables: readonly (readonly [string, Expression])[];
+  item: Json | undefined;
 }
 
 /** Evaluates expressions for one change. An unknown answer makes the result unknown, unless the rest decides it. */
@@ -28,7 +35,21 @@ export class Evaluation {
     private readonly change: Change,
     private readonly context: Context,
     private readonly presumes: boolean,
+    private readonly scope: Scope,
   ) {}
+
+  private variables: Map<string, CelValue> | undefined;
+
+  /** One that cannot be worked out is unknown to those that read it. */
+  private namedValues(): CelValue {
+    if (this.variables) return this.variables;
+    const values = (this.variables = new Map<string, CelValue>());
+    for (const [name, expression] of this.scope.variables) {
+      const result = this.evaluate(expression);
+      values.set(name, result.status === "value" ? toCel(result.value) : UNRESOLVED);
+    }
+    return values;
+  }
 
   readonly evaluate = (expression: Expression): CelResult => {
     // Only those that it names, since `live` and `after` cost a request.
@@ -55,6 +76,12 @@ export class Evaluation {
         return toCel(change.base);
       case "after":
         return toCel(change.after);
+      case "pod":
+        return toCel(podTemplateOf(change.object));
+      case "item":
+        return toCel(this.scope.item);
+      case "variables":
+        return this.namedValues();
       case "target":
         return this.context.target;
       case "live":

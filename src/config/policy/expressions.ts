@@ -3,7 +3,7 @@ import type { Checked } from "../checked-yaml.js";
 import { kindMistake } from "../kind-names.js";
 import type { PolicyFile } from "./policy-file.js";
 
-export const VARIABLES = ["object", "oldObject", "live", "after", "target"] as const;
+export const VARIABLES = ["object", "oldObject", "live", "after", "target", "pod", "item", "variables"] as const;
 export type Variable = (typeof VARIABLES)[number];
 
 const environment = new CelEnvironment(VARIABLES, { lookup: [2, 3], lookupAll: [1, 2], declared: [1, 2] });

@@ -4,6 +4,7 @@ import { RunError } from "../../base/errors.js";
 import { readFromTree } from "../../git/named-files.js";
 import type { Tree } from "../../git/tree.js";
 import { readDocuments } from "../checked-yaml.js";
+import { admissionRules } from "./admission.js";
 import type { PolicyFile } from "./policy-file.js";
 import { policyRule } from "./rule.js";
 
@@ -14,7 +15,15 @@ export async function loadPolicies(tree: Tree, files: readonly string[], others:
   const rules: Rule[] = [];
   for (const file of files) {
     const text = (await readFromTree(tree, file)) ?? "";
-    if (/^apiVersion:/m.test(text)) throw new RunError(`${file} is a manifest; keep policies apart from manifests`);
+    if (/^apiVersion:/m.test(text)) {
+      for (const rule of admissionRules(text, file)) {
+        if (taken.has(rule.id))
+          throw new RunError(`${file}: there is already a rule named ${rule.id}; choose another name`);
+        taken.add(rule.id);
+        rules.push(rule);
+      }
+      continue;
+    }
     for (const document of readDocuments<PolicyFile>(file, text, policySchema)) {
       const { id } = document.value;
       if (taken.has(id)) document.reject(["id"], `there is already a rule named ${id}; choose another id`);

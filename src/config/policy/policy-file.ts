@@ -7,13 +7,17 @@ export interface PolicyFile {
   summary?: string;
   description?: string;
   match: {
-    kinds: string[];
+    kinds?: string[];
+    podTemplates?: true;
     namespaces?: string[];
+    excludeNamespaces?: string[];
     names?: string[];
     targets?: string[];
     labels?: Record<string, string>;
     changes?: Change["type"][];
   };
+  variables?: Record<string, string>;
+  forEach?: string;
   deny: string;
   severity?: Severity;
   field?: string;

@@ -1,53 +1,29 @@
-import type { Change, Context, Fact, Rule } from "../../api/rule.js";
-import { matchesAny } from "../../base/globs.js";
-import { get, type Path } from "../../base/json.js";
-import { COST_LIMIT, type CelResult } from "../../kube/cel/environment.js";
+import type { Change, Context, Fact } from "../../api/rule.js";
+import { formatPath, get, getList, getString, type Path } from "../../base/json.js";
+import { type CelResult, COST_LIMIT } from "../../kube/cel/environment.js";
 import { valueOf } from "../../kube/lookup.js";
-import { describe, label } from "../../kube/object.js";
+import { describe } from "../../kube/object.js";
+import { POD_TEMPLATE_PATHS } from "../../kube/workloads/workload.js";
 import type { Checked } from "../checked-yaml.js";
 import type { DocumentedRule } from "../documented-rule.js";
-import { kindMistake } from "../kind-names.js";
 import { Evaluation } from "./evaluate.js";
 import { Compiler } from "./expressions.js";
+import { kindsOf, matcherOf } from "./match.js";
 import type { PolicyFile } from "./policy-file.js";
 
 type Document = Checked<PolicyFile>;
 
-const EVERY_KIND = "*";
 const FIELD_STEP = /(?:^|\.)([\w$-]+)|\[(\d+)\]|\["([^"]+)"\]|\['([^']+)'\]/gy;
 /** Past this many evaluations that reach the cost limit, a policy is given up for the target. */
 const MAX_OVERRUNS = 3;
 
-function kindsOf(document: Document): Rule["kinds"] {
-  const { kinds } = document.value.match;
-  kinds.forEach((kind, index) => {
-    const mistake = kind === EVERY_KIND ? undefined : kindMistake(kind);
-    if (mistake) document.reject(["match", "kinds", index], mistake);
-  });
-  return kinds.includes(EVERY_KIND) ? "all" : kinds;
-}
-
-function fieldOf(document: Document): Path {
-  const { field = "" } = document.value;
+function fieldOf(document: Document, key: "field" | "forEach"): Path {
+  const field = document.value[key] ?? "";
   const steps = [...field.matchAll(FIELD_STEP)];
   if (steps.map(([whole]) => whole).join("") !== field) {
-    document.reject(["field"], `${field} is no field; write it as spec.ports[0].name or metadata.labels["a.b/c"]`);
+    document.reject([key], `${field} is no field; write it as spec.ports[0].name or metadata.labels["a.b/c"]`);
   }
   return steps.map(([, name, index, quoted, singlyQuoted]) => name ?? quoted ?? singlyQuoted ?? Number(index));
-}
-
-function matcherOf({ match }: PolicyFile): (change: Change, context: Context) => boolean {
-  const { changes = ["created", "modified", "unchanged"], labels = {} } = match;
-  const [isNamespace, isName, isTarget] = [match.namespaces, match.names, match.targets].map(
-    (patterns) => patterns && matchesAny(patterns),
-  );
-  return ({ type, ref, base, head }, { target }) =>
-    changes.includes(type) &&
-    isNamespace?.(ref.namespace ?? "") !== false &&
-    isName?.(ref.name) !== false &&
-    isTarget?.(target) !== false &&
-    // Either side counts, so that dropping a label does not take the object out of the policy in the same change.
-    [head, base].some((side) => side && Object.entries(labels).every(([key, value]) => label(side, key) === value));
 }
 
 /** Throws where the policy itself is at fault, which counts as a crash. */
@@ -74,8 +50,12 @@ function pageOf({ id, description, deny, remedy }: PolicyFile, summary: string, 
 export function policyRule(document: Document, file: string): DocumentedRule {
   const { value: policy } = document;
   const { id, summary = `A policy in ${file}`, severity = "error" } = policy;
-  const [kinds, path, matches] = [kindsOf(document), fieldOf(document), matcherOf(policy)];
+  const [kinds, matches] = [kindsOf(document), matcherOf(document)];
+  const [field, list] = [fieldOf(document, "field"), fieldOf(document, "forEach")];
   const compiler = new Compiler(document);
+  const variables = Object.entries(policy.variables ?? {}).map(
+    ([name, text]) => [name, compiler.expression("variables", text)] as const,
+  );
   const deny = compiler.expression("deny", policy.deny);
   if (deny.type !== "bool" && deny.type !== "dyn") {
     document.reject(["deny"], `deny gives a ${deny.type}; write an expression that is true or false`);
@@ -83,7 +63,8 @@ export function policyRule(document: Document, file: string): DocumentedRule {
   const message = compiler.template("message", policy.message);
   const remedy = policy.remedy === undefined ? undefined : compiler.template("remedy", policy.remedy);
 
-  function report(change: Change, context: Context, { evaluate }: Evaluation, caveat?: string): void {
+  function report(change: Change, context: Context, at: Path, { evaluate }: Evaluation, caveat?: string): void {
+    const path = [...at, ...field];
     const live = deny.mentions("live") ? valueOf(change.live) : undefined;
     const liveValue = get(live, path);
     const evidence: Fact[] =
@@ -94,25 +75,45 @@ export function policyRule(document: Document, file: string): DocumentedRule {
       remedy: remedy?.(evaluate) ?? `change ${describe(change.object)} so that it meets the policy in ${file}`,
       path,
       evidence,
+      ...(at.length > 0 && { key: getString(change.object, [...at, "name"]) ?? formatPath(at) }),
     });
   }
 
   function check(change: Change, context: Context): void {
     if (!matches(change, context)) return;
+    const { object } = change;
+    const isOfPod = policy.forEach === "containers" || policy.match.podTemplates;
+    const root = isOfPod ? (POD_TEMPLATE_PATHS[change.ref.kind] ?? []) : [];
+    const lists =
+      policy.forEach === "containers"
+        ? [
+            ["spec", "initContainers"],
+            ["spec", "containers"],
+          ]
+        : [list];
+    const places =
+      policy.forEach === undefined
+        ? [root]
+        : lists.flatMap((one) => getList(object, [...root, ...one]).map((_, index) => [...root, ...one, index]));
+    for (const at of places) checkAt(at, change, context);
+  }
+
+  function checkAt(at: Path, change: Change, context: Context): void {
+    const scope = { variables, item: policy.forEach === undefined ? undefined : get(change.object, at) };
     const overruns = context.memo("overruns", () => new Set<Change>());
     if (overruns.size >= MAX_OVERRUNS) {
       context.skip("the policy was given up, because it costs too much");
       return;
     }
-    const strict = new Evaluation(change, context, false);
+    const strict = new Evaluation(change, context, false, scope);
     const result = strict.evaluate(deny);
     const verdict = verdictOf(result);
-    if (verdict) report(change, context, strict);
+    if (verdict) report(change, context, at, strict);
     if (verdict !== undefined) return;
     if (isOverrun(result)) overruns.add(change);
-    const presuming = new Evaluation(change, context, true);
+    const presuming = new Evaluation(change, context, true, scope);
     const isLikely = strict.doubt?.unknown.likelyAbsent === true && verdictOf(presuming.evaluate(deny));
-    if (isLikely) report(change, context, presuming, whyUndecided(result, strict));
+    if (isLikely) report(change, context, at, presuming, whyUndecided(result, strict));
     else context.skip(whyUndecided(result, strict));
   }
 

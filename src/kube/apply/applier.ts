@@ -90,6 +90,10 @@ export interface Applier {
   confirmsDeletion?: boolean;
   /** Nothing keeps its objects in step, so a Job is created afresh each time that it is wanted. */
   isOneOff?: boolean;
+  /** It may make the Namespace that it applies to. */
+  createsNamespace?: boolean;
+  /** It prunes before it applies, so that an object never meets the one that it succeeds. */
+  prunesFirst?: boolean;
   /** It will not prune the last of its objects. */
   refusesEmpty?: boolean;
   /** The name of the Application, where `owner` generates it. */

@@ -1,4 +1,5 @@
-import { findAll, type Path } from "../../base/json.js";
+import { findAll } from "../../base/find-all.js";
+import type { Path } from "../../base/json.js";
 import type { KubeObject } from "../object.js";
 import { parseQuantity } from "../quantity.js";
 

@@ -1,5 +1,5 @@
-import { getObject, type JsonObject, type Path } from "../../base/json.js";
-import { kindOf, type GroupKind, type KubeObject } from "../object.js";
+import { get, getObject, itemsAt, type JsonObject, type Path } from "../../base/json.js";
+import { controllerOf, type GroupKind, kindOf, type KubeObject } from "../object.js";
 
 export const REPLICAS = "spec.replicas";
 
@@ -24,4 +24,22 @@ export const WORKLOAD_KINDS: readonly GroupKind[] = Object.keys(POD_TEMPLATE_PAT
 export function podTemplateOf(object: KubeObject): JsonObject | undefined {
   const path = POD_TEMPLATE_PATHS[kindOf(object)];
   return path && getObject(object, path);
+}
+
+/** The containers and init containers of a pod's spec. Their paths start at the spec. */
+export const containersOf = (spec: JsonObject | undefined): { item: JsonObject; path: Path }[] =>
+  ["initContainers", "containers"].flatMap((list) => itemsAt(spec, [list]));
+
+export const podSpecPath = (workload: KubeObject): Path => [...(POD_TEMPLATE_PATHS[kindOf(workload)] ?? []), "spec"];
+export const podSpecOf = (workload: KubeObject | undefined): JsonObject | undefined =>
+  workload && getObject(podTemplateOf(workload), "spec");
+
+/** Whether a workload will ask for pods, and is not merely what another workload made. */
+export function makesPods(workload: KubeObject): boolean {
+  return (
+    podSpecOf(workload) !== undefined &&
+    get(workload, REPLICAS) !== 0 &&
+    get(workload, "spec.suspend") !== true &&
+    !controllerOf(workload)
+  );
 }

@@ -1,22 +1,14 @@
 // What Cluster API's topology controller makes of a Cluster and its ClusterClass.
 import { compareText } from "../../../base/collections.js";
 import { digest } from "../../../base/digest.js";
-import {
-  findAll,
-  get,
-  getObject,
-  isObject,
-  toPath,
-  type Json,
-  type JsonObject,
-  type PathLike,
-} from "../../../base/json.js";
+import { findAll } from "../../../base/find-all.js";
+import { get, getObject, isObject, type Json, type JsonObject, type PathLike, toPath } from "../../../base/json.js";
 import { withValue } from "../../../base/with-value.js";
-import { describeRef, groupOf, kindOf, splitKind, versionOf, type KubeObject, type Ref } from "../../object.js";
+import { describeRef, groupOf, kindOf, type KubeObject, type Ref, splitKind, versionOf } from "../../object.js";
 import { classOf, KUBEADM_CONTROL_PLANE } from "../cluster-api.js";
-import { classEntry, isWorker, slotsOf, type FieldAt, type Part, type Role, type Slot } from "./parts.js";
-import { patched, stepsFor, type FillTemplates } from "./patches.js";
-import { builtinsOf, variablesOf, type Variable } from "./variables.js";
+import { classEntry, type FieldAt, isWorker, type Part, type Role, type Slot, slotsOf } from "./parts.js";
+import { type FillTemplates, patched, stepsFor } from "./patches.js";
+import { builtinsOf, type Variable, variablesOf } from "./variables.js";
 
 /** One side of the change. */
 export interface Fleet {

@@ -1,14 +1,6 @@
-import {
-  findAll,
-  get,
-  getObject,
-  getString,
-  itemsAt,
-  type Json,
-  type JsonObject,
-  type Path,
-} from "../../../base/json.js";
-import { splitKind, type KubeObject, type Ref } from "../../object.js";
+import { findAll } from "../../../base/find-all.js";
+import { get, getObject, getString, itemsAt, type Json, type JsonObject, type Path } from "../../../base/json.js";
+import { type KubeObject, type Ref, splitKind } from "../../object.js";
 import { classOf, referenceIn, WORKER_LISTS, type WorkerList } from "../cluster-api.js";
 
 export type Role = "infrastructure" | "controlPlane" | WorkerList;

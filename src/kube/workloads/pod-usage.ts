@@ -1,15 +1,8 @@
-import {
-  get,
-  getObjects,
-  getString,
-  getStrings,
-  holds,
-  parseQuantity,
-  UNIT,
-  type Json,
-  type JsonObject,
-  type KubeObject,
-} from "../../src/rule-kit/index.js";
+import { findAll } from "../../base/find-all.js";
+import { get, getObjects, getString, getStrings, type Json, type JsonObject } from "../../base/json.js";
+import { holds } from "../labels/selector.js";
+import type { KubeObject } from "../object.js";
+import { parseQuantity, UNIT } from "../quantity.js";
 
 /** What a quota counts of each pod. */
 export type Measure = "pods" | { side: "requests" | "limits"; resource: string };
@@ -32,7 +25,7 @@ export interface Usage {
 const larger = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 
 /** A request defaults to the container's own limit, and then either defaults to a LimitRange's. */
-function amountIn(
+export function amountIn(
   container: JsonObject,
   measure: Exclude<Measure, "pods">,
   ranges: readonly KubeObject[],
@@ -82,6 +75,9 @@ export function isInScope(quota: KubeObject, spec: Json | undefined, ranges: rea
     }
     if (scopeName === "BestEffort" || scopeName === "NotBestEffort") {
       return isBestEffort(spec, ranges) === (scopeName === "BestEffort");
+    }
+    if (scopeName === "CrossNamespacePodAffinity") {
+      return findAll(spec, "affinity.*.*.*.{podAffinityTerm.,}{namespaces.*,namespaceSelector}").length > 0;
     }
     if (scopeName !== "PriorityClass") return false;
     const priority = getString(spec, "priorityClassName");

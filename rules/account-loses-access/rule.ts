@@ -1,0 +1,120 @@
+import {
+  type Change,
+  type Context,
+  CONTROLLER_KINDS,
+  defineRule,
+  describe,
+  equal,
+  finderBy,
+  get,
+  getObjects,
+  getString,
+  groupBy,
+  holdsUnresolved,
+  isUnresolved,
+  keyOf,
+  type KubeObject,
+  listOf,
+  podSpecOf,
+  podSpecPath,
+  refOf,
+  valueOf,
+  type View,
+  workloadsIn,
+} from "../../src/rule-kit/index.js";
+
+const BINDINGS = ["RoleBinding", "ClusterRoleBinding"].map((kind) => `${kind}.rbac.authorization.k8s.io`);
+
+const accountOf = (workload: KubeObject): string =>
+  `${workload.metadata.namespace ?? ""}/${getString(podSpecOf(workload), "serviceAccountName") ?? "default"}`;
+
+const accountsIn = (binding: KubeObject | undefined): string[] =>
+  getObjects(binding, "subjects")
+    .filter(({ kind }) => kind === "ServiceAccount")
+    .map(
+      (subject) =>
+        `${getString(subject, "namespace") ?? binding?.metadata.namespace ?? ""}/${getString(subject, "name") ?? ""}`,
+    );
+
+const naming = finderBy<KubeObject>(accountsIn);
+const bindingsOf = (account: string, view: View): KubeObject[] =>
+  BINDINGS.flatMap((kind) => naming(view.list(kind).items, account));
+
+/** The same workload before the change, which may have been in another namespace. */
+function formerSelf({ base, ref }: Change, context: Context): KubeObject | undefined {
+  const removed = context.memo("removed", () =>
+    groupBy(
+      context.changes.filter(({ type }) => type === "removed"),
+      (one) => `${one.ref.kind} ${one.ref.name}`,
+    ),
+  );
+  return base ?? removed.get(`${ref.kind} ${ref.name}`)?.[0]?.base;
+}
+
+/** A binding that goes while something unseen changes may have moved there. */
+const mayHaveMoved = (binding: KubeObject, context: Context): boolean =>
+  context.after.get(refOf(binding)).status === "unknown";
+
+function checkWorkload(change: Change, context: Context): void {
+  const { head } = change;
+  const former = head && formerSelf(change, context);
+  if (!head || !former || get(podSpecOf(head), "automountServiceAccountToken") === false) return;
+  const [was, is] = [accountOf(former), accountOf(head)];
+  if (was === is || isUnresolved(is)) return;
+  const [had, has] = [bindingsOf(was, context.before), bindingsOf(is, context.after)];
+  const hasMoved = was.split("/")[1] === is.split("/")[1];
+  const left = had.filter(
+    (binding) =>
+      accountsIn(valueOf(context.after.get(refOf(binding)))).includes(was) &&
+      !has.some((one) => equal(one.roleRef, binding.roleRef)),
+  );
+  // An account that comes from elsewhere may bring its own bindings.
+  const isOwn =
+    hasMoved ||
+    context.head.get({ kind: "ServiceAccount", namespace: change.ref.namespace, name: is.split("/")[1] ?? "" })
+      .status === "found" ||
+    is.endsWith("/default");
+  if (left.length === 0 || !isOwn || (has.length > 0 && !hasMoved)) return;
+  context.report({
+    severity: "warning",
+    message: `${describe(head)} will lose the permissions of ${listOf(left.map(describe))}, whose subject is ${was} while it runs as ${is}`,
+    remedy: `bind ${is} instead`,
+    path: hasMoved ? "metadata.namespace" : [...podSpecPath(head), "serviceAccountName"],
+  });
+}
+
+function checkBinding(change: Change, context: Context): void {
+  const dropped = accountsIn(change.base).filter((account) => !accountsIn(change.head).includes(account));
+  if (
+    dropped.length === 0 ||
+    (!change.head && (!change.deletes || mayHaveMoved(change.object, context))) ||
+    holdsUnresolved(change.head?.subjects)
+  )
+    return;
+  for (const account of dropped) {
+    const users = workloadsIn(context.after, account.split("/")[0]).filter(
+      (workload) =>
+        accountOf(workload) === account && get(podSpecOf(workload), "automountServiceAccountToken") !== false,
+    );
+    const [first] =
+      users.length > 0 && bindingsOf(account, context.after).length === 0 ? bindingsOf(account, context.before) : [];
+    if (!first || keyOf(first) !== keyOf(change.object)) continue;
+    context.report({
+      severity: "warning",
+      message: `${listOf(users.map(describe), 3)} will lose every permission, because no binding names the account ${account} any more`,
+      remedy: "keep the binding, or set automountServiceAccountToken: false if the pods no longer call the API",
+      path: "subjects",
+      key: account,
+    });
+  }
+}
+
+export default defineRule({
+  id: "account-loses-access",
+  summary: "A workload's service account loses its role bindings",
+  kinds: [...CONTROLLER_KINDS, ...BINDINGS],
+  check(change, context) {
+    if (change.type !== "unchanged")
+      (BINDINGS.includes(change.ref.kind) ? checkBinding : checkWorkload)(change, context);
+  },
+});

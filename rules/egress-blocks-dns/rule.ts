@@ -1,0 +1,105 @@
+import {
+  CONTROLLER_KINDS,
+  defineRule,
+  describe,
+  get,
+  getList,
+  getObjects,
+  getStrings,
+  holdsUnresolved,
+  type JsonObject,
+  type KubeObject,
+  labelsOf,
+  listOf,
+  matches,
+  NAME_LABEL,
+  parseSelector,
+  podSpecOf,
+  podTemplateOf,
+  refOf,
+  valueOf,
+  type View,
+  workloadsIn,
+} from "../../src/rule-kit/index.js";
+
+const POLICY = "NetworkPolicy.networking.k8s.io";
+
+/** Other kinds of policy may allow what these do not. */
+const OTHER_POLICIES =
+  /^(Cilium\w*NetworkPolicy\.|\w*NetworkPolicy\.(crd\.)?projectcalico\.org|\w*(Admin|Cluster)NetworkPolicy\.)/;
+
+function limitsEgress(policy: KubeObject): boolean {
+  const types = getStrings(policy, "spec.policyTypes");
+  return types.length > 0 ? types.includes("Egress") : getList(policy, "spec.egress").length > 0;
+}
+
+/** The resolver may have any labels or address, but is in a namespace of the system. */
+function mayBeResolver(peer: JsonObject, own: string | undefined): boolean {
+  const places = ["kube-system", "openshift-dns"];
+  if (peer.ipBlock) return true;
+  if (!peer.namespaceSelector) return places.includes(own ?? "");
+  const byName = parseSelector(peer.namespaceSelector).filter(({ key }) => key === NAME_LABEL);
+  return places.some((name) => matches(byName, { [NAME_LABEL]: name }));
+}
+
+function allowsDns(policy: KubeObject): boolean {
+  const isDnsPort = ({ port = 53, endPort = port }: JsonObject): boolean =>
+    typeof port !== "number" || (port <= 53 && Number(endPort) >= 53) || port === 5353;
+  return getObjects(policy, "spec.egress").some((rule) => {
+    const [ports, peers] = [getObjects(rule, "ports"), getObjects(rule, "to")];
+    const isOpen =
+      (ports.length === 0 || ports.some(isDnsPort)) &&
+      (peers.length === 0 || peers.some((peer) => mayBeResolver(peer, policy.metadata.namespace)));
+    return isOpen || holdsUnresolved(rule);
+  });
+}
+
+const covers = (policy: KubeObject | undefined, workload: KubeObject): boolean =>
+  policy !== undefined &&
+  limitsEgress(policy) &&
+  matches(parseSelector(get(policy, "spec.podSelector")), labelsOf(podTemplateOf(workload)));
+
+function resolves(workload: KubeObject, view: View): boolean {
+  const policies = view.list(POLICY, workload.metadata.namespace).items.filter((policy) => covers(policy, workload));
+  return policies.length === 0 || policies.some(allowsDns);
+}
+
+export default defineRule({
+  id: "egress-blocks-dns",
+  summary: "A NetworkPolicy cuts running pods off from DNS",
+  kinds: [POLICY],
+  reads: CONTROLLER_KINDS,
+  check(change, context) {
+    const { base, head, ref } = change;
+    if (
+      change.type === "unchanged" ||
+      ![base, head].some((side) => side && limitsEgress(side)) ||
+      (!head && !change.deletes)
+    )
+      return;
+    const cut = workloadsIn(context.after, ref.namespace).filter((workload) => {
+      const [spec, before] = [podSpecOf(workload), valueOf(context.before.get(refOf(workload)))];
+      const isCause =
+        (covers(head, workload) && head && !allowsDns(head)) || (covers(base, workload) && base && allowsDns(base));
+      return (
+        isCause &&
+        spec?.hostNetwork !== true &&
+        spec?.dnsPolicy !== "None" &&
+        before &&
+        resolves(before, context.before) &&
+        !resolves(workload, context.after)
+      );
+    });
+    if (cut.length === 0) return;
+    if (context.declaredKinds("head").some((kind) => OTHER_POLICIES.test(kind))) {
+      context.skip("another kind of network policy may allow DNS");
+      return;
+    }
+    context.report({
+      severity: "warning",
+      message: `${listOf(cut.map(describe), 3)} will resolve no names, because ${head ? describe(head) : "another policy"} limits egress and no policy allows DNS`,
+      remedy: "add an egress rule for port 53, UDP and TCP, to kube-system",
+      path: "spec",
+    });
+  },
+});

@@ -1,0 +1,110 @@
+import {
+  type Change,
+  containersOf,
+  type Context,
+  defineRule,
+  describe,
+  findAll,
+  get,
+  getString,
+  holdsUnresolved,
+  isUnresolved,
+  type Json,
+  keyOf,
+  type KubeObject,
+  labelsOf,
+  listOf,
+  matches,
+  podSpecOf,
+  podSpecPath,
+  podTemplateOf,
+  reportNew,
+  selectorFromLabels,
+  type Violation,
+  WORKLOAD_KINDS,
+  workloadsIn,
+} from "../../src/rule-kit/index.js";
+
+const namesIn = (holder: Json | undefined, at = "{containers,initContainers}.*."): Json[] =>
+  findAll(holder, `${at}ports.*.name`).map(({ value }) => value);
+const isName = (port: Json): port is string => typeof port === "string" && !/^\d+$/.test(port) && !isUnresolved(port);
+
+const selects = (service: KubeObject, workload: KubeObject): boolean => {
+  const selector = selectorFromLabels(get(service, "spec.selector"));
+  return selector.length > 0 && matches(selector, labelsOf(podTemplateOf(workload)));
+};
+
+/** The kubelet looks a probe's port up in the probe's own container. */
+function probeFaults(workload: KubeObject): Violation[] {
+  return containersOf(podSpecOf(workload)).flatMap(({ item, path: at }) =>
+    findAll(item, "{readinessProbe,startupProbe,livenessProbe}.{httpGet,tcpSocket}.port").flatMap(
+      ({ value, path }): Violation[] => {
+        if (!isName(value) || namesIn(item, "").includes(value) || holdsUnresolved(item.ports)) return [];
+        const [probe, name] = [String(path[0]), getString(item, "name") ?? ""];
+        const isFatal = probe !== "livenessProbe";
+        const message = `The ${probe} of container ${name} names the port ${value}, which it does not have, so ${isFatal ? "its pods never become ready" : "it never runs"}`;
+        return [
+          {
+            severity: isFatal ? "error" : "warning",
+            message,
+            remedy: `name one of its ports ${value}, or give the probe a number`,
+            path: [...podSpecPath(workload), ...at],
+            key: `${name} ${probe} ${value}`,
+          },
+        ];
+      },
+    ),
+  );
+}
+
+function checkWorkload(change: Change, context: Context): void {
+  const { base, head, ref } = change;
+  if (!head) return;
+  if (probeFaults(head).length > 0) reportNew(change, context, probeFaults);
+  const kept = namesIn(podSpecOf(head));
+  const lost = holdsUnresolved(kept) ? [] : namesIn(podSpecOf(base)).filter((name) => !kept.includes(name));
+  for (const service of lost.length > 0
+    ? context.after.list("Service", ref.namespace).items.filter((one) => selects(one, head))
+    : []) {
+    for (const { value, path } of findAll(service, "spec.ports.*.targetPort")) {
+      if (!isName(value) || !lost.includes(value)) continue;
+      const hasOthers = workloadsIn(context.after, ref.namespace).some(
+        (other) => selects(service, other) && namesIn(podSpecOf(other)).includes(value),
+      );
+      context.report({
+        severity: hasOthers ? "warning" : "error",
+        message: `${describe(service)} will no longer reach these pods, because it targets the port ${value}, which they lose`,
+        remedy: `keep the name ${value}, or change the Service's targetPort in the same change`,
+        path: [...podSpecPath(head), "containers"],
+        key: `${keyOf(service)} ${value}`,
+        evidence: [{ object: service, path }],
+      });
+    }
+  }
+}
+
+function checkService({ base, head, ref }: Change, context: Context): void {
+  const old = context.all ? [] : findAll(base, "spec.ports.*.targetPort").map(({ value }) => value);
+  for (const { value, path } of findAll(head, "spec.ports.*.targetPort")) {
+    if (!head || !isName(value) || old.includes(value)) continue;
+    const workloads = workloadsIn(context.after, ref.namespace).filter((workload) => selects(head, workload));
+    const names = workloads.flatMap((workload) => namesIn(podSpecOf(workload)));
+    if (workloads.length === 0 || names.includes(value) || holdsUnresolved(names)) continue;
+    context.report({
+      severity: "warning",
+      message: `This port will have no endpoints, because ${listOf(workloads.map(describe), 3)} has no port named ${value}, unless a sidecar with one is injected`,
+      remedy: `name a container's port ${value}, or target a number`,
+      path,
+      key: value,
+    });
+  }
+}
+
+export default defineRule({
+  id: "port-name-lost",
+  summary: "A Service or a probe names a container port that is not there",
+  kinds: [...WORKLOAD_KINDS, "Service"],
+  check(change, context) {
+    (change.ref.kind === "Service" ? checkService : checkWorkload)(change, context);
+  },
+});

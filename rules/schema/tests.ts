@@ -1,0 +1,32 @@
+import { findAll, get, getString, holdsUnresolved, type Json, type Path, unique } from "../../src/rule-kit/index.js";
+import { Checklist } from "./checklist.js";
+import { conflict, invalid } from "./problem.js";
+
+/** A check as a row: where, as `findAll` takes it; what is refused there; and the words for it. */
+export type Test = [at: string, isRefused: (value: Json, key: string) => boolean, says: string, fix: string];
+
+export const outside =
+  (least: number, most: number) =>
+  (value: Json): boolean =>
+    typeof value === "number" && (value < least || value > most);
+export const misses =
+  (pattern: RegExp) =>
+  (value: Json): boolean =>
+    typeof value === "string" && !pattern.test(value);
+
+export function repeats(list: Json, field: string): boolean {
+  const values = (Array.isArray(list) ? list : []).flatMap((item) => getString(item, field) || []);
+  return unique(values).length < values.length;
+}
+
+export function runTests(list: Checklist, tests: readonly Test[], at: Path = []): void {
+  const root = get(list.object, at);
+  for (const [pattern, isRefused, says, fix] of tests) {
+    for (const { value, path } of findAll(root, pattern)) {
+      if (!isRefused(value, String(path.at(-1))) || holdsUnresolved(value)) continue;
+      list.add(
+        typeof value === "object" ? conflict([...at, ...path], [], says, fix) : invalid([...at, ...path], says, fix),
+      );
+    }
+  }
+}
