@@ -63,8 +63,16 @@ inputs:
   fail-on:
     description: Fail the step at `error`, at `warning`, or `never`.
     default: error
+  plan:
+    description: Print the plan in the job's log too.
+    default: "false"
+  render:
+    description: A folder for each target's rendered objects, with Secrets masked.
+  fix:
+    description: Apply the safe fixes to the checkout, for a later step to commit.
+    default: "false"
   comment:
-    description: Keep one comment on the pull request up to date. Needs `pull-requests` write permission.
+    description: Keep one comment on the pull request up to date, and suggest fixes. `always` comments with the plan even where there is no finding. Needs `pull-requests` write permission.
     default: "true"
   comment-key:
     description: Tells apart the comments of several steps. By default it follows from what the step judges.
@@ -101,6 +109,9 @@ outputs:
   markdown-file:
     description: The path of the Markdown report, with nothing cut.
     value: ${{ steps.lint.outputs.markdown-file }}
+  html-file:
+    description: The path of the HTML report.
+    value: ${{ steps.lint.outputs.html-file }}
   sarif-file:
     description: The path of the SARIF report.
     value: ${{ steps.lint.outputs.sarif-file }}
@@ -149,6 +160,9 @@ runs:
         INPUT_CLUSTER: ${{ inputs.cluster }}
         INPUT_IN_CLUSTER: ${{ inputs.in-cluster }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_RENDER: ${{ inputs.render }}
+        INPUT_FIX: ${{ inputs.fix }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}

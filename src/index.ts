@@ -1,6 +1,10 @@
 export type {
   Coverage,
+  Edit,
   Evidence,
+  FieldChange,
+  Fix,
+  ImageChange,
   Finding,
   Location,
   ObjectName,
@@ -10,7 +14,18 @@ export type {
   TargetPlan,
 } from "./api/report.js";
 export { defineRule } from "./api/rule.js";
-export type { Change, Context, Fact, Rule, RuleOption, Severity, View, Violation } from "./api/rule.js";
+export type {
+  Change,
+  Context,
+  Fact,
+  FieldEdit,
+  FieldFix,
+  Rule,
+  RuleOption,
+  Severity,
+  View,
+  Violation,
+} from "./api/rule.js";
 export { RunError } from "./base/errors.js";
 export type { Applier, Behaviour } from "./kube/apply/applier.js";
 export type { Json, JsonObject, Path } from "./base/json.js";

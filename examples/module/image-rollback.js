@@ -1,10 +1,9 @@
-import { defineRule } from "lint-manifests";
-
 const containersOf = (deployment) => deployment?.spec?.template?.spec?.containers ?? [];
 const versionOf = (container) => /:v?(\d+(\.\d+)*)$/.exec(container?.image ?? "")?.[1];
 const isOlder = (a, b) => a.localeCompare(b, "en", { numeric: true }) < 0;
 
-export default defineRule({
+/** @type {import("lint-manifests").Rule} */
+export default {
   id: "acme/image-rollback",
   summary: "A change moves an image to a version older than the one that runs",
   kinds: ["Deployment.apps"],
@@ -25,4 +24,4 @@ export default defineRule({
       });
     });
   },
-});
+};

@@ -5,6 +5,7 @@ import {
   defineRule,
   describe,
   equal,
+  type FieldFix,
   finderBy,
   get,
   getObjects,
@@ -55,6 +56,15 @@ function formerSelf({ base, ref }: Change, context: Context): KubeObject | undef
 const mayHaveMoved = (binding: KubeObject, context: Context): boolean =>
   context.after.get(refOf(binding)).status === "unknown";
 
+function subjectFix([binding, rival]: KubeObject[], was: string, is: string): FieldFix | undefined {
+  const index = getObjects(binding, "subjects").findIndex(
+    (subject) => binding && accountsIn({ ...binding, subjects: [subject] }).includes(was),
+  );
+  const [namespace = "", name = ""] = is.split("/");
+  const edits = Object.entries({ namespace, name }).map(([field, set]) => ({ path: ["subjects", index, field], set }));
+  return binding && !rival ? { safe: false, object: binding, edits } : undefined;
+}
+
 function checkWorkload(change: Change, context: Context): void {
   const { head } = change;
   const former = head && formerSelf(change, context);
@@ -79,6 +89,7 @@ function checkWorkload(change: Change, context: Context): void {
     severity: "warning",
     message: `${describe(head)} will lose the permissions of ${listOf(left.map(describe))}, whose subject is ${was} while it runs as ${is}`,
     remedy: `bind ${is} instead`,
+    fix: subjectFix(left, was, is),
     path: hasMoved ? "metadata.namespace" : [...podSpecPath(head), "serviceAccountName"],
   });
 }
@@ -102,7 +113,7 @@ function checkBinding(change: Change, context: Context): void {
     context.report({
       severity: "warning",
       message: `${listOf(users.map(describe), 3)} will lose every permission, because no binding names the account ${account} any more`,
-      remedy: "keep the binding, or set automountServiceAccountToken: false if the pods no longer call the API",
+      remedy: "keep a binding for the account while its pods call the API",
       path: "subjects",
       key: account,
     });

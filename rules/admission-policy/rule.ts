@@ -55,7 +55,7 @@ function reportFresh(
     context.report({
       severity: isError ? "error" : "warning",
       message: `${describe(policy)} ${isWarning ? "will warn about" : isError ? "will refuse" : "may refuse"} ${subject}: ${says}`,
-      remedy: "meet the policy, or have its binding leave this object out",
+      remedy: "change the object so that it meets the policy",
       path: change.head ? "spec" : [],
       key,
     });

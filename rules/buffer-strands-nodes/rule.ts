@@ -1,18 +1,18 @@
 import {
   CAPACITY_BUFFER,
+  type Change,
+  type Context,
   defineRule,
   DEPLOYMENT,
   describe,
   describeRef,
   finderBy,
+  type KubeObject,
   listOf,
   NODE_CLAIM,
   NODE_POOL,
   refKey,
   refOf,
-  type Change,
-  type Context,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import {
   asksForPods,
@@ -42,7 +42,7 @@ function checkBufferDeletion(change: Change, context: Context): void {
   context.report({
     severity: stranding.isProven ? "error" : "warning",
     message: `${stranding.effect}, because Karpenter goes on counting buffer pods once its last CapacityBuffer is deleted${stranding.unless}`,
-    remedy: drainFirst(deleted, "delete"),
+    remedy: drainFirst(deleted),
     evidence: stranding.evidence ?? [],
   });
 }
@@ -68,7 +68,7 @@ function checkTargetDeletion(change: Change, context: Context): void {
     message: stranding
       ? `${stranding.effect}, because ${names} loses this ${change.object.kind} and leaves Karpenter no buffer to refresh its count of buffer pods${stranding.unless}`
       : `${names} will keep no headroom, because it takes the shape of its pods from this ${change.object.kind}`,
-    remedy: drainFirst(users, `delete ${describe(change.object)}`),
+    remedy: drainFirst(users),
     evidence: [...users.map((object) => ({ object, path: referencePath(object) })), ...(stranding?.evidence ?? [])],
   });
 }
@@ -93,7 +93,7 @@ function checkReference(buffer: KubeObject, context: Context): void {
   }
   const lookup = context.after.get(target);
   const name = describeRef(target);
-  const remedy = `add ${name}, or correct the reference in ${describe(buffer)}`;
+  const remedy = `add ${name}`;
   if (lookup.status === "absent") report("error", `because ${name} does not exist`, remedy);
   else if (lookup.status === "unknown" && lookup.likelyAbsent) {
     report("warning", `if ${name} does not exist, which is unknown because ${lookup.reason}`, remedy);
@@ -115,7 +115,7 @@ function checkBuffer(change: Change, context: Context): void {
   context.report({
     severity: "warning",
     message: "Karpenter will ignore this buffer, because its CapacityBuffer feature gate is off",
-    remedy: `turn the gate on in ${describe(off.object)}: FEATURE_GATES CapacityBuffer=true, or the chart's settings.featureGates.capacityBuffer (v1.14.0 or later)`,
+    remedy: `set FEATURE_GATES CapacityBuffer=true in ${describe(off.object)}`,
     evidence: [off],
   });
 }

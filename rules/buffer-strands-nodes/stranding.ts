@@ -1,12 +1,12 @@
 import {
   CAPACITY_BUFFER,
+  type Context,
   describe,
   installed,
+  type KubeObject,
   listOf,
   refOf,
   versionFact,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { holdsNodes, resolves } from "./buffer.js";
@@ -31,11 +31,8 @@ export function namespaceIsDeleted({ metadata }: KubeObject, context: Context): 
   return context.changeOf({ kind: "Namespace", name: metadata.namespace ?? "" })?.deletes === true;
 }
 
-export function drainFirst(buffers: KubeObject[], then: string): string {
-  return (
-    `first set replicas: 0 and remove percentage on ${listOf(buffers.map(describe))}, and merge; ` +
-    `once Provisioning is False with reason BufferEmpty, ${then} in a second change`
-  );
+export function drainFirst(buffers: KubeObject[]): string {
+  return `first merge replicas: 0 with no percentage in ${buffers.length > 1 ? "those buffers" : "the buffer"}, and wait for the reason BufferEmpty`;
 }
 
 function predict(context: Context): Stranding | undefined {

@@ -1,7 +1,9 @@
 import {
+  type Change,
+  type Context,
   CRD,
   defining,
-  describe,
+  type Fact,
   get,
   getList,
   getString,
@@ -10,12 +12,9 @@ import {
   isBuiltInGroup,
   isObject,
   itemsAt,
-  versionOf,
-  type Change,
-  type Context,
-  type Fact,
   type Json,
   type KubeObject,
+  versionOf,
 } from "../../src/rule-kit/index.js";
 import { CONDITION_LISTS } from "./live-writers.js";
 import { isNodeLifecycleGroup } from "./sharing.js";
@@ -53,7 +52,8 @@ export function checkCommittedStatus(change: Change, context: Context): void {
     message: isStored
       ? `Each sync will overwrite the controller's status with this one, because ${head.kind} has no status subresource`
       : `The API server will discard this status${isSure ? "" : ", or, if the CRD has no status subresource, write it over the controller's"}`,
-    remedy: `remove status from ${describe(head)}`,
+    remedy: "remove status",
+    fix: { safe: true, edits: [{ path: "status", remove: true }] },
     path,
     evidence: isStored
       ? [{ ...definition, note: `${definition.object.metadata.name} declares no status subresource` }]

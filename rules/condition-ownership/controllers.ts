@@ -1,13 +1,13 @@
 import {
-  controllerIn,
-  describe,
   type Change,
   type Context,
+  controllerIn,
+  describe,
   type Fact,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { howToElect, instanceOf, type Instance } from "./instance.js";
-import { previously, rivalryOf, running, type Clash } from "./rivals.js";
+import { howToElect, type Instance, instanceOf } from "./instance.js";
+import { type Clash, previously, rivalryOf, running } from "./rivals.js";
 
 function factOf({ controller: { deployment, path }, settings: { lease, namespace, filter } }: Instance): Fact {
   const scope = `${namespace ? `namespace ${namespace}` : "every namespace"}${filter ? ` with watch-filter ${filter}` : ""}`;
@@ -29,7 +29,7 @@ function describeClash(
       return {
         severity: "error",
         message: `Two controllers will write the same objects' conditions, because this one and ${other} overlap in scope and share no lease`,
-        remedy: `remove one of ${self} and ${other}, or give them ${apart}`,
+        remedy: `give the two ${apart}`,
       };
     case "starved":
       return {
@@ -76,7 +76,7 @@ function checkElection(own: Instance, change: Change, context: Context): void {
       is === "always"
         ? `All ${settings.replicas} replicas will write the same objects' conditions, because leader election is off`
         : "The old and the new pod will both write conditions during each rolling update, because leader election is off",
-    remedy: `${howToElect(controller)} ${describe(controller.deployment)}`,
+    remedy: howToElect(controller),
     path: is === "always" && change.touches("spec.replicas") ? "spec.replicas" : controller.path,
     evidence: [factOf(own)],
   });

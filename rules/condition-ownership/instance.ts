@@ -1,13 +1,13 @@
 import {
+  type Controller,
   controllerIn,
   get,
   getString,
   isUnresolved,
-  predates,
-  settingOf,
-  type Controller,
   type KubeObject,
+  predates,
   type Product,
+  settingOf,
 } from "../../src/rule-kit/index.js";
 
 /** How one Deployment of a controller runs. */
@@ -43,8 +43,8 @@ const isTrue = (text: string): boolean => /^(1|t|true)$/i.test(text);
 
 export function howToElect({ product }: Controller): string {
   return product === "Karpenter"
-    ? "remove --disable-leader-election and DISABLE_LEADER_ELECTION from"
-    : "pass --leader-elect to";
+    ? "remove --disable-leader-election and DISABLE_LEADER_ELECTION"
+    : "pass --leader-elect";
 }
 
 /** The settings as they are written. Karpenter's `election` switches it off, and any may be unresolved. */

@@ -1,19 +1,19 @@
 import {
   append,
+  type Change,
+  type Context,
   describe,
   get,
   getObject,
   getObjects,
   getString,
+  type JsonObject,
   keyedItems,
+  type KubeObject,
   listOf,
   managersOf,
   unique,
   valueOf,
-  type Change,
-  type Context,
-  type JsonObject,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import { SHARED_KINDS } from "./sharing.js";
 
@@ -87,7 +87,7 @@ export function checkLiveWriters(change: Change, context: Context): void {
   context.report({
     severity: "warning",
     message: `${listOf(managers)} each hold ${listOf(subjects)}; if they are still running, they ${risk}`,
-    remedy: `check which of ${listOf(managers)} still write the status of ${describe(live)}, and leave each condition to one of them`,
+    remedy: "leave each condition to one of those managers",
     key: "live writers",
     evidence: [
       {

@@ -1,4 +1,6 @@
 import {
+  type Change,
+  type Context,
   count,
   CRD,
   defineRule,
@@ -9,14 +11,12 @@ import {
   getStrings,
   holdsUnresolved,
   kindDefinedBy,
+  type KubeObject,
   listOf,
+  type Path,
   servedByCrd,
   valueOf,
   versionOf,
-  type Change,
-  type Context,
-  type KubeObject,
-  type Path,
 } from "../../src/rule-kit/index.js";
 
 const VERSIONS: Path = ["spec", "versions"];
@@ -46,21 +46,15 @@ function checkStored({ base, object: crd, live, applier }: Change, context: Cont
     }
     return [];
   }
-  const { name } = crd.metadata;
-  const [versions, storage = "the new version"] = [listOf(dropped), storageOf(crd)];
   const why = recorded.length > 0 ? `still in ${STORED}` : "the storage version until now";
   const outcome = applier.force
     ? "The API server will refuse this CRD, and a forced apply may then recreate it, deleting all of its objects"
     : "The API server will refuse this CRD";
-  const patch = `{"status":{"storedVersions":["${storage}"]}}`;
   context.report({
     severity: "error",
     path: VERSIONS,
     message: `${outcome}: it drops ${versions}, which ${dropped.length > 1 ? "are" : "is"} ${why}`,
-    remedy:
-      `keep ${versions} with storage: false for now. Once that is applied, rewrite every object ` +
-      `(kubectl get ${name} -A -o json | kubectl replace -f -), run ` +
-      `kubectl patch crd ${name} --subresource=status --type=merge -p '${patch}', and then drop ${versions}`,
+    remedy: `keep ${versions} with storage: false until every object is rewritten and status.storedVersions no longer lists it`,
     evidence: [
       recorded.length > 0
         ? { object: witness, path: STORED }
@@ -92,7 +86,7 @@ function checkServed(change: Change, context: Context, reported: readonly string
       path: index < 0 ? VERSIONS : [...VERSIONS, index, "served"],
       key: version,
       message: `${count(users.length, "object")} in Git will fail to apply, because this CRD stops serving ${version}: ${names}`,
-      remedy: `move ${names} to ${served.at(-1) ?? "another version"}, or keep ${version} with served: true`,
+      remedy: `first move those objects to ${served.at(-1) ?? "another version"}`,
       evidence: users.slice(0, 5).map((object) => ({ object, path: "apiVersion" })),
     });
   }

@@ -37,7 +37,7 @@ function missingPart(use: Use, target: KubeObject, context: Context): Violation 
     path,
     key: keyOfUse(use),
     message: `${describe(referrer)} uses ${parts.noun} ${part} of ${describe(target)}, which has no such ${parts.noun}, so ${link.effect}${unless ? `, unless ${unless}` : ""}`,
-    remedy: `add ${parts.noun} ${part} to ${describe(target)}, or use one that it has: ${listOf(offered.map(String))}`,
+    remedy: offered.length > 0 ? `use one that it has: ${listOf(offered.map(String), 4)}` : `add that ${parts.noun}`,
     evidence: [{ object: target, path: parts.fields[0] ?? "", value: offered }],
   };
 }
@@ -65,7 +65,7 @@ function missingTarget(use: Use, context: Context): Violation | undefined {
     path,
     key: refKey(target),
     message: `${describe(referrer)} uses ${describeRef(target)}, which is in neither Git nor live state, so ${link.effect}${unless ? `, unless ${unless}` : ""}`,
-    remedy: `add ${describeRef(target)}, or correct the name in ${describe(referrer)}`,
+    remedy: `add that ${splitKind(target.kind).kind}`,
     evidence: [{ object: referrer, path }],
   };
 }
@@ -91,7 +91,7 @@ function unlisted({ referrer, target, path, link }: Use, context: Context): Viol
     path,
     key: refKey(target),
     message: `${describe(referrer)} uses ${describeRef(target)}, which is not among those in Git, so ${link.effect}, unless it comes from elsewhere`,
-    remedy: `add it, or use one that Git has: ${listOf(names, 3)}`,
+    remedy: `use one that Git has: ${listOf(names, 3)}`,
   };
 }
 

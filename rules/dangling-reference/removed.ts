@@ -1,23 +1,23 @@
 import {
+  type Change,
+  type Context,
   describe,
   describeRef,
+  type Fact,
   finderBy,
   get,
   goesAnyway,
   isSpent,
   kindOf,
+  type KubeObject,
   listOf,
   newOperands,
-  refKey,
-  unique,
-  type Change,
-  type Context,
-  type Fact,
-  type KubeObject,
   type Ref,
+  refKey,
   type Severity,
+  unique,
 } from "../../src/rule-kit/index.js";
-import { usesIn, type Use } from "./link.js";
+import { type Use, usesIn } from "./link.js";
 import { LINKS } from "./links.js";
 import { isMadeElsewhere, ownedBy } from "./makers.js";
 import { PARTS, partsOf } from "./parts.js";
@@ -82,7 +82,7 @@ function noteOldPods({ ref, object }: Change, context: Context): void {
   context.report({
     severity: "info",
     message: `${describe(object)} is deleted while the old ${describe(use.referrer)} uses it, so old pods cannot restart until the rollout ends`,
-    remedy: `if rollouts are slow or get rolled back, exempt ${describe(object)} from pruning, and delete it afterwards`,
+    remedy: `if rollouts are slow or get rolled back, exempt it from pruning until they end`,
     evidence: [{ object: use.referrer, path: use.path }],
   });
 }
@@ -100,7 +100,7 @@ export function checkRemoval(change: Change, context: Context): void {
   context.report({
     severity: breakage.severity,
     message: `${describe(object)} is deleted${assumed} while ${breakage.consequence}`,
-    remedy: `keep ${describe(object)}, or change or remove ${breakage.referrers} in the same merge`,
+    remedy: "keep it until nothing uses it",
     evidence: breakage.evidence,
   });
 }
@@ -116,7 +116,7 @@ export function checkMaker({ object, base, head }: Change, context: Context): vo
       severity: breakage.severity,
       ...(head && { path: "spec.target" }),
       message: `${describeRef(made)} is deleted ${head ? "by" : "with"} its ${object.kind} while ${breakage.consequence}`,
-      remedy: `keep ${describe(object)}${head ? ` making ${made.name}` : ""}, or change or remove ${breakage.referrers} in the same merge`,
+      remedy: `keep ${made.name} until nothing uses it`,
       evidence: breakage.evidence,
     });
   }
@@ -146,7 +146,7 @@ export function checkDroppedParts(change: Change, context: Context): void {
       path: parts.fields.find((field) => change.touches(field)),
       key: String(part),
       message: `${describe(after)} loses ${parts.noun} ${part} while ${breakage.consequence}`,
-      remedy: `keep ${parts.noun} ${part} in ${describe(after)}, or change ${breakage.referrers} in the same merge`,
+      remedy: `keep ${parts.noun} ${part} until nothing uses it`,
       evidence: breakage.evidence,
     });
   }

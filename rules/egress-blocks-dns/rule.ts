@@ -28,6 +28,11 @@ const POLICY = "NetworkPolicy.networking.k8s.io";
 const OTHER_POLICIES =
   /^(Cilium\w*NetworkPolicy\.|\w*NetworkPolicy\.(crd\.)?projectcalico\.org|\w*(Admin|Cluster)NetworkPolicy\.)/;
 
+const DNS_RULE = {
+  to: [{ namespaceSelector: { matchLabels: { [NAME_LABEL]: "kube-system" } } }],
+  ports: ["UDP", "TCP"].map((protocol) => ({ port: 53, protocol })),
+};
+
 function limitsEgress(policy: KubeObject): boolean {
   const types = getStrings(policy, "spec.policyTypes");
   return types.length > 0 ? types.includes("Egress") : getList(policy, "spec.egress").length > 0;
@@ -100,6 +105,10 @@ export default defineRule({
       message: `${listOf(cut.map(describe), 3)} will resolve no names, because ${head ? describe(head) : "another policy"} limits egress and no policy allows DNS`,
       remedy: "add an egress rule for port 53, UDP and TCP, to kube-system",
       path: "spec",
+      fix: head && {
+        safe: false,
+        edits: [{ path: ["spec", "egress", getList(head, "spec.egress").length], set: DNS_RULE }],
+      },
     });
   },
 });

@@ -1,4 +1,6 @@
 import {
+  type Change,
+  type Context,
   CRD,
   describe,
   differences,
@@ -8,8 +10,6 @@ import {
   isApplierSetting,
   isObject,
   keyOf,
-  type Change,
-  type Context,
   type Path,
 } from "../../src/rule-kit/index.js";
 
@@ -77,7 +77,7 @@ export function checkDuplicates(change: Change, context: Context): boolean {
   context.report({
     severity: path || (isRivalry && change.ref.kind !== CRD) ? "warning" : "info",
     message: `${one === other ? `${one} declares ${name} twice` : `${one} and ${other} both declare ${name}`}, so ${consequenceOf(clash)}`,
-    remedy: `keep one declaration of ${name}, or rename the other${isRivalry ? "; turn off pruning for it before one applier lets it go" : ""}`,
+    remedy: `keep one declaration${isRivalry ? ", with pruning turned off for it before the other goes" : ""}`,
     path: path ?? "metadata.name",
     key: "declared twice",
     evidence: path ? [first, second].map(({ object }) => ({ object, path })) : [],

@@ -1,27 +1,27 @@
 import {
+  type Change,
+  type Context,
   defineRule,
   describe,
   describeRef,
   formatPath,
   groupBy,
+  type KubeObject,
   listOf,
   managersOf,
   pointsAt,
   valueOf,
-  type Change,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { otherApplierOf } from "./claimed.js";
 import { checkDuplicates } from "./duplicates.js";
 import { ownedByOthers } from "./owned.js";
-import { rewrittenFields, type Contest } from "./rewritten.js";
+import { type Contest, rewrittenFields } from "./rewritten.js";
 
 /** One finding for each rival, leaving out the fields that the applier is told to ignore. */
 function reportContests<T extends Contest>(
   contests: T[],
-  { applier, object }: Change,
+  { applier }: Change,
   context: Context,
   explain: (first: T, fields: string) => Pick<Violation, "message" | "evidence">,
 ): void {
@@ -34,7 +34,7 @@ function reportContests<T extends Contest>(
       [first, ...others].map(({ path }) => formatPath(path)),
       3,
     );
-    const remedy = `remove ${fields} from ${describe(object)} and leave that to ${rival}, or stop ${rival} from writing there`;
+    const remedy = `leave ${fields} to ${rival}`;
     context.report({ severity: "warning", ...explain(first, fields), remedy, path: first.path, key: rival });
   }
 }
@@ -46,7 +46,7 @@ function checkLive(change: Change, live: KubeObject, context: Context): void {
     context.report({
       severity: "warning",
       message: `${describeRef(other)} applies ${name} already, so the two will keep undoing each other unless it has stopped`,
-      remedy: `rename ${name}, or turn off pruning for it and remove it from the source of ${describeRef(other)} first`,
+      remedy: `first take it out of ${describeRef(other)}, with pruning turned off for it`,
       path: "metadata.name",
     });
     return;

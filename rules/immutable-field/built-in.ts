@@ -6,18 +6,17 @@ import {
   getObject,
   getObjects,
   getStrings,
-  kubectlName,
-  STORAGE_CLASS,
-  withValue,
   type GroupKind,
   type KubeObject,
+  STORAGE_CLASS,
+  withValue,
 } from "../../src/rule-kit/index.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import { JOB } from "./job.js";
 import { POD } from "./pod.js";
 import { SERVICE } from "./service.js";
-import { allFixed, firstChange, fixed, fixedOnceSet, refusalAt, when, type Check } from "./update.js";
+import { allFixed, type Check, firstChange, fixed, fixedOnceSet, refusalAt, when } from "./update.js";
 import { CLAIM, VOLUME } from "./volumes.js";
 import { DEPLOYMENT, SELECTOR_ONLY, STATEFUL_SET } from "./workloads.js";
 
@@ -32,8 +31,7 @@ const sealed: Check = (update) => {
   return refusalAt(path, `the ${update.old.kind} is marked immutable`);
 };
 
-const renameRemedy = (object: KubeObject): string =>
-  `give ${object.metadata.name} a new name and point its users at that, or run kubectl delete ${kubectlName(object)} as you merge and restart them`;
+const renameRemedy = (): string => "give it a new name, and point its users at that";
 
 /** The server moves `stringData` into `data`. */
 export function withoutStringData(secret: KubeObject): KubeObject {
@@ -43,8 +41,7 @@ export function withoutStringData(secret: KubeObject): KubeObject {
 }
 
 const BINDING = plain("roleRef", {
-  remedy: (binding) =>
-    `give ${binding.metadata.name} a new name, so that the new binding is created and the old one pruned, or run kubectl delete ${kubectlName(binding)} as you merge`,
+  remedy: () => "give the binding a new name, so that the old one is pruned",
 });
 
 /** A CRD whose names were never accepted serves nothing yet, and is free to change. */
@@ -76,7 +73,7 @@ const emptyParameters: Check = ({ old, change }) =>
   change.touches("parameters") &&
   !change.applier.behaviour.dropsEmptyParameters
     ? refusalAt("parameters", "parameters cannot change, not even from unset to empty", {
-        remedy: `leave parameters out of ${old.metadata.name}`,
+        remedy: "leave parameters out",
       })
     : undefined;
 
@@ -122,14 +119,12 @@ export const BUILT_IN: ReadonlyMap<GroupKind, Guard> = new Map(
     [CRD]: {
       watches: ["spec.scope", "spec.group", "spec.names"],
       checks: allFixed("spec", "scope group names.kind names.plural").map((check) => when(isEstablished, check)),
-      remedy: (crd) =>
-        `undo the edit, or define the new kind under another name and move the objects to it; deleting ${crd.metadata.name} deletes every one of them`,
+      remedy: () => "define the new kind under another name, since deleting this CRD deletes all its objects",
     },
     [STORAGE_CLASS]: plain(CLASS_FIELDS, {
       checks: [...allFixed("", CLASS_FIELDS), emptyParameters],
       fill: (object) => orDefaults(object, { reclaimPolicy: "Delete", volumeBindingMode: "Immediate" }),
-      remedy: (object) =>
-        `add a class with a new name, or run kubectl delete ${kubectlName(object)} as you merge; existing volumes stay as they are`,
+      remedy: () => "add a class with a new name",
     }),
     "CSIDriver.storage.k8s.io": plain("spec.attachRequired spec.volumeLifecycleModes", {
       fill: (driver) => fillAt(driver, "spec", { attachRequired: true, volumeLifecycleModes: ["Persistent"] }),

@@ -1,17 +1,17 @@
 import {
   get,
   getObject,
-  isObject,
-  splitKind,
-  withValue,
   type GroupKind,
+  isObject,
   type Json,
   type JsonObject,
   type KubeObject,
+  splitKind,
+  withValue,
 } from "../../src/rule-kit/index.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
-import { allFixed, firstChange, fixed, fixedOnceSet, notRemovable, refusalAt, when, type Check } from "./update.js";
+import { allFixed, type Check, firstChange, fixed, fixedOnceSet, notRemovable, refusalAt, when } from "./update.js";
 
 const TEMPLATE = "spec.template.spec";
 
@@ -28,14 +28,13 @@ export function withoutZeros(value: Json | undefined): Json | undefined {
 }
 
 function guard(checks: Check[], rest: Pick<Guard, "fill" | "remedy"> = {}): Guard {
-  const remedy = (object: KubeObject): string =>
-    `undo the edit, or create another ${object.kind} beside ${object.metadata.name} and move over to it`;
+  const remedy = (object: KubeObject): string => `put the edit in a new ${object.kind}, and move over to it`;
   return { watches: ["spec"], checks, remedy, ...rest };
 }
 
 function template(check: Check = fixed(TEMPLATE), fill?: Guard["fill"]): Guard {
   const remedy = (object: KubeObject): string =>
-    `put the edit in a new ${object.kind}, such as ${object.metadata.name}-2, and point whatever refers to ${object.metadata.name} at it; keep the old one until the rollout ends`;
+    `put the edit in a new ${object.kind}, such as ${object.metadata.name}-2, and keep the old one until the rollout ends`;
   return guard([check], { remedy, ...(fill && { fill }) });
 }
 

@@ -1,17 +1,17 @@
 import {
+  type BrokenRule,
+  type Change,
+  type Context,
   crdRules,
   differences,
   formatPath,
   get,
   hasRules,
-  schemaOf,
-  withDefaults,
-  type BrokenRule,
-  type Change,
-  type Context,
   type KubeObject,
   type Path,
   type Schema,
+  schemaOf,
+  withDefaults,
 } from "../../src/rule-kit/index.js";
 import { webhookGuardOf, withoutZeros } from "./cluster-api.js";
 import { concerns, refusalsOf, storeFor, updateOf } from "./guarded.js";
@@ -51,7 +51,7 @@ function byTransitionRules(change: Change, head: KubeObject, schema: Schema, con
   return broken.map((rule) => ({
     path: blamedField(update, rule),
     because: `its CRD says of ${formatPath(rule.path) || "the object"}: ${rule.message.replace(/\.$/, "")}`,
-    remedy: `undo the edit, or create another ${head.kind} beside ${head.metadata.name} and move over to it`,
+    remedy: `put the edit in a new ${head.kind}, and move over to it`,
     update,
     by: "The API server",
   }));

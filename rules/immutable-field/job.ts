@@ -1,15 +1,7 @@
-import {
-  equal,
-  get,
-  getObject,
-  isUnresolved,
-  kubectlName,
-  type KubeObject,
-  type Path,
-} from "../../src/rule-kit/index.js";
+import { equal, get, getObject, isUnresolved, type KubeObject, type Path } from "../../src/rule-kit/index.js";
 import { fillAt, fillPodSpec } from "./defaults.js";
 import type { Guard } from "./guard.js";
-import { allFixed, firstChange, fixed, isUnder, refusalAt, when, type Check, type Update } from "./update.js";
+import { allFixed, type Check, firstChange, fixed, isUnder, refusalAt, type Update, when } from "./update.js";
 
 /** What may change in the template of a Job that is suspended and has not started. */
 const SCHEDULING = "metadata spec.nodeSelector spec.tolerations spec.schedulingGates spec.affinity.nodeAffinity"
@@ -60,7 +52,7 @@ const generatedSelector: Check = ({ old, next, replaces }) => {
   if (isManual(old)) return refusalAt("spec.manualSelector", "the server generates a selector only for a new Job");
   if (!replaces) return undefined;
   return refusalAt("spec", "replacing a Job drops the selector that the server generated, which cannot change", {
-    remedy: `add Force=true to Replace=true in the sync options of ${next.metadata.name}, so that it is recreated`,
+    remedy: `add Force=true to Replace=true in its sync options, so that it is recreated`,
   });
 };
 
@@ -74,6 +66,5 @@ export const JOB: Guard = {
     completions,
     ...allFixed("spec", "completionMode podFailurePolicy successPolicy backoffLimitPerIndex managedBy"),
   ],
-  remedy: (job) =>
-    `give the Job a new name, or run kubectl delete ${kubectlName(job)} as you merge; to rerun it on every change, annotate it kustomize.toolkit.fluxcd.io/force: enabled (Flux) or argocd.argoproj.io/sync-options: Force=true,Replace=true (Argo CD)`,
+  remedy: () => "give the Job a new name",
 };

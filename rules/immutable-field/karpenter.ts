@@ -1,6 +1,6 @@
 import { get, type KubeObject } from "../../src/rule-kit/index.js";
 import type { Guard } from "./guard.js";
-import { allFixed, firstChange, refusalAt, type Check } from "./update.js";
+import { allFixed, type Check, firstChange, refusalAt } from "./update.js";
 
 const provisioningMode: Check = (update) => {
   const [was, is] = [update.old, update.next].map((pool) => get(pool, "spec.replicas") === undefined);
@@ -11,7 +11,7 @@ const provisioningMode: Check = (update) => {
 const NODE_POOL: Guard = {
   watches: ["spec.replicas", "spec.template.spec.nodeClassRef"],
   checks: [...allFixed("spec.template.spec.nodeClassRef", "group kind"), provisioningMode],
-  remedy: ({ metadata: { name } }) => `add a NodePool with a new name, and remove ${name} once its nodes have drained`,
+  remedy: () => "add a NodePool with a new name, and remove this one once its nodes have drained",
 };
 
 /** Karpenter's CRD usually comes from a remote chart. These are its transition rules, for runs that cannot see it. */

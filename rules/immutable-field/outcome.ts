@@ -1,18 +1,18 @@
 import {
+  type Change,
   CRD,
   deletesItsClaims,
   describe,
+  type Fact,
   get,
   isBuiltIn,
   kindOf,
   kubectlName,
-  listOf,
-  unique,
-  type Change,
-  type Fact,
   type KubeObject,
+  listOf,
   type Path,
   type Severity,
+  unique,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import type { Refusal, Update } from "./update.js";
@@ -87,7 +87,7 @@ export function outcomeOf(change: Change, all: readonly Refused[]): Violation | 
   const { object, applier } = change;
   const unless = first.unless ?? expiryOf(first.update);
   const because = listOf(unique(refusals.map((refusal) => refusal.because)), 4) + (unless ? `, unless ${unless}` : "");
-  const remedy = first.remedy ?? `undo the edit, or run kubectl delete ${kubectlName(object)} as you merge`;
+  const remedy = first.remedy ?? `run kubectl delete ${kubectlName(object)} as you merge`;
   const place = { path: editedPath(change, first.path), evidence: refusals.flatMap((one) => evidenceOf(change, one)) };
   if (!applier.behaviour.recreates(applier, first.update.old)) {
     const message = `${first.by} will refuse this update, because ${because}`;
@@ -97,7 +97,7 @@ export function outcomeOf(change: Change, all: readonly Refused[]): Violation | 
   return {
     severity: unless && severity === "error" ? "warning" : severity,
     message: `${describe(object)} will be deleted and created again, which ${effect}: it is applied with force, and ${because}`,
-    remedy: severity === "info" ? `nothing, if recreating ${object.metadata.name} is what you want` : remedy,
+    remedy: severity === "info" ? "nothing, if you want it recreated" : remedy,
     ...place,
   };
 }

@@ -5,15 +5,15 @@ import {
   getNumber,
   getObject,
   getObjects,
-  kubectlName,
-  withValue,
   type JsonObject,
+  kubectlName,
   type KubeObject,
   type Path,
+  withValue,
 } from "../../src/rule-kit/index.js";
 import { fillAt, fillPodSpec, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
-import { firstChange, isUnder, refusalAt, type Check, type Update } from "./update.js";
+import { type Check, firstChange, isUnder, refusalAt, type Update } from "./update.js";
 
 const FREE = "containers.*.image initContainers.*.image activeDeadlineSeconds tolerations schedulingGates"
   .split(" ")
@@ -110,5 +110,5 @@ export const POD: Guard = {
   watches: ["spec", "metadata.annotations"],
   fill,
   checks: [spec, deadline, tolerations, gates, annotations],
-  remedy: (pod) => `run kubectl delete ${kubectlName(pod)} as you merge, or let a Deployment or a Job run it`,
+  remedy: (pod) => `run kubectl delete ${kubectlName(pod)} as you merge`,
 };

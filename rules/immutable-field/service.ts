@@ -1,17 +1,17 @@
 import {
+  type Change,
   get,
   getList,
   getString,
   isUnresolved,
   kubectlName,
-  withValue,
-  type Change,
   type KubeObject,
   type Violation,
+  withValue,
 } from "../../src/rule-kit/index.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
-import { firstChange, fixed, refusalAt, when, type Check, type Update } from "./update.js";
+import { type Check, firstChange, fixed, refusalAt, type Update, when } from "./update.js";
 
 const typeOf = (service: KubeObject): string | undefined => getString(service, "spec.type");
 const addressOf = (service: KubeObject): string | undefined => getString(service, "spec.clusterIP");
@@ -93,6 +93,5 @@ export const SERVICE: Guard = {
     when(staysBalancer, fixed("spec.loadBalancerClass")),
     when((update) => staysBalancer(update) && staysLocal(update), allocated("spec.healthCheckNodePort")),
   ],
-  remedy: (service) =>
-    `undo the edit, or add a Service with a new name and move the clients of ${service.metadata.name} to it; kubectl delete ${kubectlName(service)} also works, but cuts traffic and gives up its addresses`,
+  remedy: () => "add a Service with a new name, and move the clients to it",
 };

@@ -4,25 +4,25 @@ import {
   getObject,
   getString,
   isUnresolved,
+  type KubeObject,
   parseQuantity,
+  type Path,
   STORAGE_CLASS,
   withValue,
-  type KubeObject,
-  type Path,
 } from "../../src/rule-kit/index.js";
 import { fillAt } from "./defaults.js";
 import type { Guard } from "./guard.js";
 import {
   allFixed,
+  type Check,
   firstChange,
   fixed,
   fixedOnceSet,
   isUnder,
   notRemovable,
   refusalAt,
-  when,
-  type Check,
   type Update,
+  when,
 } from "./update.js";
 
 const SIZE = "spec.resources.requests.storage";
@@ -56,14 +56,15 @@ const size: Check = (update) => {
   const path = firstChange(update, SIZE);
   const [was, is] = [parseQuantity(get(old, SIZE)), parseQuantity(get(next, SIZE))];
   if (!path || was === undefined || is === undefined) return notRemovable(SIZE)(update);
-  const { name } = next.metadata;
   if (!isBound(update)) {
-    const remedy = `wait until ${name} is bound, or delete it as you merge: it holds no data yet`;
+    const remedy = "wait until the claim is bound";
     return refusalAt(path, "a claim cannot be resized before it is bound", { remedy });
   }
   if (is > was) {
     const because = whyNotExpandable(update);
-    const remedy = `set allowVolumeExpansion: true on the class of ${name} if its driver can expand volumes; otherwise copy the data to a new, larger claim`;
+    const remedy = because?.endsWith("allowVolumeExpansion")
+      ? "first set allowVolumeExpansion: true on the class, if its driver can expand volumes"
+      : "copy the data to a new, larger claim";
     return because === undefined ? undefined : refusalAt(path, because, { remedy });
   }
   // An expansion that has not happened yet may be scaled back.
@@ -86,7 +87,7 @@ const classAnnotation: Check = (update) => {
 const replacedWhileBound: Check = ({ replaces, isLive, next }) =>
   replaces && !isLive && get(next, "spec.volumeName") === undefined
     ? refusalAt("spec", "replacing a bound claim clears spec.volumeName, which cannot change", {
-        remedy: `take Replace=true out of the sync options that apply to ${next.metadata.name}`,
+        remedy: "take Replace=true out of its sync options",
       })
     : undefined;
 
@@ -118,8 +119,7 @@ export const CLAIM: Guard = {
     when(({ old }) => get(old, "status.currentVolumeAttributesClassName") !== undefined, notRemovable(ATTRIBUTES)),
     replacedWhileBound,
   ],
-  remedy: (claim) =>
-    `undo the edit, or add a claim with a new name and copy the data to it; deleting ${claim.metadata.name} can delete its volume`,
+  remedy: () => "copy the data to a claim with a new name, since deleting this one can delete its volume",
 };
 
 /** Every other field of a volume's spec is its source. */
@@ -157,6 +157,5 @@ export const VOLUME: Guard = {
   watches: ["spec"],
   fill: (volume) => fillAt(volume, "spec", { volumeMode: "Filesystem" }),
   checks: [source, fixed("spec.volumeMode"), nodeAffinity, notRemovable(ATTRIBUTES)],
-  remedy: (volume) =>
-    `undo the edit, or add a PersistentVolume with a new name and a new claim for it; set persistentVolumeReclaimPolicy: Retain on ${volume.metadata.name} before it goes`,
+  remedy: () => "add a PersistentVolume with a new name, and a new claim for it",
 };

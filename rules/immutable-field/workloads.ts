@@ -2,14 +2,14 @@ import {
   get,
   getList,
   isObject,
-  kubectlName,
-  withValue,
   type Json,
+  kubectlName,
   type KubeObject,
+  withValue,
 } from "../../src/rule-kit/index.js";
 import { fillAt, orDefaults } from "./defaults.js";
 import type { Guard } from "./guard.js";
-import { allFixed, firstChange, fixed, refusalAt, type Check } from "./update.js";
+import { allFixed, type Check, firstChange, fixed, refusalAt } from "./update.js";
 
 function fillStrategy(object: KubeObject, field: string, rollingUpdate: Json, evenIfTyped: boolean): KubeObject {
   const type = get(object, `${field}.type`);
@@ -25,13 +25,12 @@ function leavesRollingUpdate(field: string, type: string, isClearedClientSide: b
     const patch = JSON.stringify(withValue({}, field, { type, rollingUpdate: null }));
     return refusalAt(`${field}.type`, `${field}.rollingUpdate stays on the object, and type ${type} forbids it`, {
       unless: isClearedClientSide && mode === undefined ? "it is applied client-side" : undefined,
-      remedy: `keep rollingUpdate out of the manifest, and run kubectl patch ${kubectlName(next)} --type merge -p '${patch}' just before the merge`,
+      remedy: `first run kubectl patch ${kubectlName(next)} -p '${patch}'`,
     });
   };
 }
 
-const newSelectorRemedy = (object: KubeObject): string =>
-  `restore the selector, and add new labels to the pod template only; or give ${object.metadata.name} a new name, so that its successor starts beside it`;
+const newSelectorRemedy = (): string => "restore the selector, and add new labels to the pod template only";
 
 export const SELECTOR_ONLY: Guard = {
   watches: ["spec.selector"],
@@ -66,10 +65,7 @@ const claimTemplates: Check = (update) => {
   const template = get(next, ["spec", "volumeClaimTemplates", path?.[2] ?? 0, "metadata", "name"]);
   const claims = `${typeof template === "string" ? template : "<template>"}-${next.metadata.name}-<ordinal>`;
   return refusalAt(path, "spec.volumeClaimTemplates cannot change", {
-    remedy:
-      path?.at(-1) === "storage"
-        ? `restore the size, and grow the claims ${claims} themselves; for the template to follow, ${recreateKeepingPods(next)}`
-        : undefined,
+    remedy: path?.at(-1) === "storage" ? `restore the size, and grow the claims ${claims} themselves` : undefined,
   });
 };
 
@@ -89,5 +85,5 @@ export const STATEFUL_SET: Guard = {
     claimTemplates,
     leavesRollingUpdate("spec.updateStrategy", "OnDelete", false),
   ],
-  remedy: (object) => `undo the edit, or ${recreateKeepingPods(object)}; a new selector must match those pods`,
+  remedy: recreateKeepingPods,
 };

@@ -1,15 +1,15 @@
 import {
   checkGenerated,
   CLUSTER,
+  type Context,
   defineRule,
   describe,
+  type GeneratedChange,
   getString,
   KUBEADM_CONTROL_PLANE,
   MACHINE_DEPLOYMENT,
   MACHINE_POOL,
   MACHINE_SET,
-  type Context,
-  type GeneratedChange,
 } from "../../src/rule-kit/index.js";
 import { checkPreflight } from "./preflight.js";
 import { checkDeletedEarly, checkEditedInPlace, checkPinnedImage } from "./templates.js";
@@ -22,7 +22,7 @@ function checkFailedPatch({ failure, cluster }: GeneratedChange, context: Contex
   context.report({
     severity: "warning",
     message: `${describe(cluster)} will stop being reconciled, because patch ${patch} fails: ${failure.why}`,
-    remedy: "make the patch depend on enabledIf, or give it the value and the parent field that it needs",
+    remedy: "give the patch the value and the parent field that it needs",
     evidence: [failure.place],
   });
 }

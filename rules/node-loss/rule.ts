@@ -1,24 +1,24 @@
 import {
+  type Change,
   checkGenerated,
   CLUSTER,
   CLUSTER_CLASS,
+  type Context,
   count,
   defineRule,
   describe,
+  type GeneratedChange,
   get,
   getNumber,
   hasExternalAutoscaler,
   isWorker,
+  type KubeObject,
   MACHINE_HEALTH_CHECK,
   NODE_POOL,
   REPLICAS,
   reportNew,
   topologyChanges,
   WORKER_KINDS,
-  type Change,
-  type Context,
-  type GeneratedChange,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import { HEALTH_CHECKS, healthCheckFaults } from "./health-checks.js";
 
@@ -33,7 +33,7 @@ function checkScaledToZero(change: Change, context: Context): void {
   context.report({
     severity: "warning",
     message: `Setting replicas to 0 drains and deletes ${nodesOf(size)} of ${describe(change.object)} at once`,
-    remedy: "make sure that other pools have room for its pods, or scale down in steps",
+    remedy: "make sure that other pools have room for its pods",
     path: REPLICAS,
   });
 }

@@ -5,9 +5,11 @@ import {
   append,
   budgetLimitPath,
   budgetSelector,
+  type Context,
   demandAll,
   describe,
   DISRUPTION_BUDGET,
+  type Fact,
   forbidsAllDisruption,
   get,
   getNumber,
@@ -18,6 +20,7 @@ import {
   inNamespace,
   itemsAt,
   keyOf,
+  type KubeObject,
   LabelIndex,
   labelsOf,
   needsEviction,
@@ -25,15 +28,12 @@ import {
   oncePer,
   podTemplateOf,
   scaledValue,
+  type Selector,
   selectorFromLabels,
   SelectorIndex,
   total,
   unique,
   valueOf,
-  type Context,
-  type Fact,
-  type KubeObject,
-  type Selector,
 } from "../../src/rule-kit/index.js";
 import { fullLimits } from "./limits.js";
 import type { Rollout } from "./rollout.js";
@@ -61,7 +61,7 @@ export function closedBudgets(pool: KubeObject, scheduled: boolean): Blocker[] {
     .map(({ path }) => ({
       name: `a disruption budget of 0 on ${describe(pool)}`,
       nodes: [],
-      remedy: `raise that budget of ${describe(pool)} for Drifted when the nodes may go`,
+      remedy: `raise that budget for Drifted when the nodes may go`,
       fact: { object: pool, path },
     }));
 }
@@ -70,7 +70,7 @@ function budgetBlocker(budget: KubeObject, pods: KubeObject[]): Blocker {
   return {
     name: describe(budget),
     nodes: unique(pods.map(nodeOf)),
-    remedy: `add a replica behind ${describe(budget)} or relax it`,
+    remedy: `add a replica behind ${describe(budget)}`,
     fact: { object: budget, path: budgetLimitPath(budget) },
   };
 }

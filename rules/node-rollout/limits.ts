@@ -3,12 +3,12 @@ import {
   fewestCpus,
   get,
   getNumber,
+  type KubeObject,
   label,
   limitsOf,
   NODE_POOL_LABEL,
   parseQuantity,
   UNIT,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import type { Blocker } from "./blockers.js";
 
@@ -32,7 +32,7 @@ export function fullLimits(pool: KubeObject, members: readonly KubeObject[]): Bl
     .map(({ resource, path }) => ({
       name: `the ${resource} limit of ${describe(pool)}, with no room for a replacement,`,
       nodes: [],
-      remedy: `raise limits.${resource} of ${describe(pool)} by at least one new node`,
+      remedy: `raise limits.${resource} by at least one new node`,
       fact: { object: pool, path },
     }));
 }

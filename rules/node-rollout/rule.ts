@@ -1,13 +1,16 @@
 import {
+  type Change,
   CLUSTER,
   CLUSTER_CLASS,
   clustersReached,
+  type Context,
   count,
   defineRule,
   demandAll,
   DISRUPTION_BUDGET,
   formatPath,
   getString,
+  type GroupKind,
   KUBEADM_CONTROL_PLANE,
   listOf,
   MACHINE,
@@ -18,11 +21,8 @@ import {
   NODE_POOL,
   toPath,
   unique,
-  type Change,
-  type Context,
-  type GroupKind,
 } from "../../src/rule-kit/index.js";
-import { blockersOf, closedBudgets, PINNED_KINDS, type Blocker } from "./blockers.js";
+import { type Blocker, blockersOf, closedBudgets, PINNED_KINDS } from "./blockers.js";
 import { controlPlaneRollouts, PROVIDER_FIELDS, providerPoolRollouts, workerRollouts } from "./cluster-api.js";
 import { NODE_CLASSES, nodeClassRollouts, nodePoolRollouts } from "./karpenter.js";
 import type { Rollout } from "./rollout.js";
@@ -76,9 +76,7 @@ function report(rollout: Rollout, context: Context): void {
   context.report({
     severity: isBlocked && !condition ? "warning" : "info",
     message: `Changing ${edit} will replace ${nodes} of ${subject}${condition ? ` if ${condition}` : ""}${pace}`,
-    remedy: isBlocked
-      ? listOf(unique(blockers.map(({ remedy }) => remedy)), 3)
-      : `merge when the workloads on ${subject} can bear to be moved`,
+    remedy: isBlocked ? (blockers[0]?.remedy ?? "") : "merge when its workloads can bear to be moved",
     ...(object && { object }),
     path,
     key,

@@ -1,19 +1,18 @@
 import {
   allowedDisruptions,
   budgetLimitPath,
+  type Context,
   count,
   describe,
   equal,
   forbidsAllDisruption,
   get,
   keyOf,
+  type KubeObject,
   listOf,
-  minimumPath,
   PODS,
   refOf,
   total,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import type { Coverage, Covered } from "./coverage.js";
@@ -87,7 +86,6 @@ export function noDisruption(after: Coverage, before: Coverage | undefined, cont
   const autoscaler = covered.find(({ workload, sizedBy }) => sizedBy.object !== workload)?.sizedBy.object;
   const atMinimum = autoscaler ? ` while ${describe(autoscaler)} is at its minimum` : "";
   const isAbsolute = forbidsAllDisruption(budget);
-  const more = autoscaler ? `raise ${minimumPath(autoscaler)} in ${describe(autoscaler)}` : `scale up ${workloads}`;
   return {
     ...cause,
     severity: "warning",
@@ -95,7 +93,17 @@ export function noDisruption(after: Coverage, before: Coverage | undefined, cont
     message: isAbsolute
       ? `${describe(budget)} never allows an eviction (${limit}), so node drains will hang on its pods`
       : `${describe(budget)} will allow no eviction (${limit} of ${count(podsUnder(after) ?? 0, "pod")})${atMinimum}, so node drains will hang on ${workloads}`,
-    remedy: `give ${describe(budget)} maxUnavailable: 1 in place of ${limit}${isAbsolute ? "" : `, or ${more} until one pod can be spared`}`,
+    remedy: `give the budget maxUnavailable: 1 in place of ${limit}`,
+    fix: {
+      safe: false,
+      object: budget,
+      edits: [
+        ...(get(budget, "spec.minAvailable") === undefined
+          ? []
+          : [{ path: "spec.minAvailable", rename: "maxUnavailable" }]),
+        { path: "spec.maxUnavailable", set: 1 },
+      ],
+    },
     evidence: [{ object: budget, path }, ...covered.slice(0, 5).map(({ sizedBy }) => sizedBy)],
   };
 }

@@ -1,13 +1,13 @@
 import {
   append,
+  type Context,
   describe,
   getOrAdd,
   keyOf,
-  listOf,
-  unique,
-  type Context,
   type KubeObject,
+  listOf,
   type Member,
+  unique,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import type { Coverage, Covered } from "./coverage.js";
@@ -57,7 +57,7 @@ export function overlaps(after: readonly Coverage[], before: readonly Coverage[]
       severity: "warning" as const,
       key,
       message: `The pods of ${workloads} will be under ${budgets.length} disruption budgets (${names}), so every eviction fails and node drains hang`,
-      remedy: `keep one of ${names} for these pods: remove the rest, or narrow their selectors`,
+      remedy: "keep one budget for these pods",
       evidence: budgets.map((object) => ({ object, path: "spec.selector" })),
     };
   });

@@ -137,7 +137,7 @@ export function quotaRefusals(spec: JsonObject, quota: KubeObject, isCounted: bo
         by: quota,
         path: ["containers"],
         says,
-        fix: `ask for less ${name}, or raise the quota`,
+        fix: `ask for less ${name}`,
         key: `${quota.metadata.name} ${name}`,
       },
     ];

@@ -40,7 +40,7 @@ export function checkNamespace(change: Change, context: Context): void {
       neighbours.map(({ object }) => describe(object)),
       3,
     )}, because there is no Namespace ${name}${isSure ? "" : ", unless something else makes it"}`,
-    remedy: `add the Namespace ${name}, or correct the name`,
+    remedy: "add that Namespace",
     path: "metadata.namespace",
   });
 }

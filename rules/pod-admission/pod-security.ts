@@ -14,6 +14,7 @@ import {
   label,
   parseVersion,
   type Path,
+  toPath,
 } from "../../src/rule-kit/index.js";
 import { containerName, type Refusal } from "./refusal.js";
 
@@ -96,15 +97,15 @@ const RESTRICTED: Limit[] = [
 ];
 
 /** What each container must have under `restricted`: the field, what to write, and whether that is so. */
-function demandsOn(own: Json | undefined, subject: Subject): [string, string, boolean][] {
+function demandsOn(own: Json | undefined, subject: Subject): [string, Json, boolean][] {
   const inherited = (field: string): Json | undefined =>
     get(own, field) ?? get(subject.spec, `securityContext.${field}`);
   const isSpared = (since: number): boolean => subject.minor < since || isWindows(subject);
   return [
-    ["runAsNonRoot", "true", inherited("runAsNonRoot") !== undefined || hasUserNamespace(subject)],
-    ["allowPrivilegeEscalation", "false", get(own, "allowPrivilegeEscalation") === false || isSpared(8)],
+    ["runAsNonRoot", true, inherited("runAsNonRoot") !== undefined || hasUserNamespace(subject)],
+    ["allowPrivilegeEscalation", false, get(own, "allowPrivilegeEscalation") === false || isSpared(8)],
     ["seccompProfile.type", "RuntimeDefault", inherited("seccompProfile.type") !== undefined || isSpared(19)],
-    ["capabilities.drop", "[ALL]", getStrings(own, "capabilities.drop").includes("ALL") || isSpared(22)],
+    ["capabilities.drop", ["ALL"], getStrings(own, "capabilities.drop").includes("ALL") || isSpared(22)],
   ];
 }
 
@@ -125,11 +126,7 @@ export function podSecurityRefusals(
   };
   const forbidden = ({ path, value }: Found): Refusal => {
     const field = path.filter((step) => typeof step === "string" && !/ontainers$/.test(step)).join(".");
-    return refusal(
-      path,
-      `has ${field}${typeof value === "object" ? "" : ` ${String(value)}`}`,
-      `remove ${field}, or move the workload to a namespace that allows it`,
-    );
+    return refusal(path, `has ${field}${typeof value === "object" ? "" : ` ${String(value)}`}`, `remove ${field}`);
   };
   const limits = level === "restricted" ? [...BASELINE, ...RESTRICTED] : BASELINE;
   const profiles = Object.entries(getObject(pod, "metadata.annotations") ?? {}).filter(
@@ -152,15 +149,15 @@ export function podSecurityRefusals(
     ...containersOf(spec).flatMap(({ item, path }) =>
       holdsUnresolved([item.securityContext ?? null, spec.securityContext ?? null])
         ? []
-        : demandsOn(item.securityContext, subject).flatMap(([field, wanted, isMet]) =>
-            isMet
-              ? []
-              : refusal(
-                  [...path, "securityContext"],
-                  `lacks ${field}: ${wanted}`,
-                  `set securityContext.${field} to ${wanted} in ${containerName(item)}`,
-                ),
-          ),
+        : demandsOn(item.securityContext, subject).flatMap(([field, set, isMet]) => {
+            const [at, wanted] = [[...path, "securityContext"], JSON.stringify(set).replaceAll('"', "")];
+            const lack = refusal(
+              at,
+              `lacks ${field}: ${wanted}`,
+              `set securityContext.${field} to ${wanted} in ${containerName(item)}`,
+            );
+            return isMet ? [] : { ...lack, edit: { path: [...at, ...toPath(field)], set } };
+          }),
     ),
   ];
 }

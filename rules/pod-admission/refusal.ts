@@ -1,4 +1,4 @@
-import { getString, type JsonObject, type KubeObject, type Path } from "../../src/rule-kit/index.js";
+import { type FieldEdit, getString, type JsonObject, type KubeObject, type Path } from "../../src/rule-kit/index.js";
 
 /** One reason for which the API server refuses a pod. */
 export interface Refusal {
@@ -9,6 +9,8 @@ export interface Refusal {
   /** Holds no list index, so that it stays the same when containers move. */
   says: string;
   fix: string;
+  /** Its path starts at the pod's spec too. */
+  edit?: FieldEdit;
   /** The same for two refusals that differ only in their amounts. */
   key: string;
 }

@@ -9,6 +9,7 @@ import {
   describe,
   equal,
   type Fact,
+  type FieldFix,
   findAll,
   getObjects,
   holdsUnresolved,
@@ -18,10 +19,12 @@ import {
   makesPods,
   MUTATING_WEBHOOKS,
   parseVersion,
+  type Path,
   podOf,
   podSpecOf,
   podSpecPath,
   refOf,
+  toPath,
   valueOf,
   type View,
   webhooksFor,
@@ -87,6 +90,12 @@ const makesPodsOrClaims = (object: KubeObject): boolean => object.kind === CLAIM
 const notes = (refusals: Refusal[]): Fact[] =>
   refusals.slice(0, 8).map(({ by, says }) => ({ object: by, path: "metadata.name", note: says }));
 
+/** One edit that mends only some of the refusals would still leave the pod out. */
+function fixOf(refusals: readonly Refusal[], at: Path): FieldFix | undefined {
+  const edits = refusals.flatMap(({ edit }) => (edit ? { ...edit, path: [...at, ...toPath(edit.path)] } : []));
+  return edits.length === refusals.length ? { safe: false, edits } : undefined;
+}
+
 function checkWorkload(change: Change, context: Context): void {
   const { after, before } = change;
   const { fresh, wasRefused } = after ? newRefusals(after, before, context) : { fresh: [], wasRefused: false };
@@ -102,6 +111,7 @@ function checkWorkload(change: Change, context: Context): void {
     severity: unless ? "warning" : "error",
     message: `The API server will refuse ${after.kind === CLAIM || after.kind === "Pod" ? "" : "the new pods of "}${describe(after)}: ${first.says}${unless ? `, unless ${unless}` : ""}`,
     remedy: first.fix,
+    fix: fixOf(fresh, podSpecPath(after)),
     path: [...podSpecPath(after), ...first.path],
     evidence: notes(others),
   });

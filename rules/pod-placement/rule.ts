@@ -85,7 +85,7 @@ function checkWorkload(change: Change, context: Context): void {
     context.report({
       severity: "warning",
       message: `The new pods of ${describe(after)} will stay Pending, because no node or NodePool ${misfit.says}`,
-      remedy: "ask for what a node or pool has, or add such a pool first",
+      remedy: "ask for what a node or pool has",
       path: [...podSpecPath(after), ...toPath(misfit.path)],
     });
     return;

@@ -30,6 +30,16 @@ const ANTI_AFFINITY = "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredD
 
 const replicasOf = (workload: KubeObject): number => getNumber(workload, REPLICAS) ?? 1;
 
+/** Not Recreate, which the server refuses while the default rollingUpdate stays on the object. */
+function stopFirst({ kind }: KubeObject): Pick<Violation, "remedy" | "fix"> {
+  const at = ["spec", kind === "DaemonSet" ? "updateStrategy" : "strategy", "rollingUpdate"];
+  const edits = Object.entries({ maxSurge: 0, maxUnavailable: 1 }).map(([field, set]) => ({
+    path: [...at, field],
+    set,
+  }));
+  return { remedy: "set maxSurge to 0 and maxUnavailable to 1", fix: { safe: false, edits } };
+}
+
 function waitsForSurge(workload: KubeObject): boolean {
   const pace = paceOf(workload, replicasOf(workload));
   return pace !== undefined && pace.surge > 0n && (pace.unavailable === 0n || workload.kind === "DaemonSet");
@@ -68,7 +78,7 @@ export function crowding(workload: KubeObject, hosts: readonly KubeObject[], rol
     const stuck: Violation = {
       severity: "warning",
       message: `The rollout of ${describe(workload)} will not finish, because ${why} leaves the extra pod no place beside the old ones`,
-      remedy: "set maxSurge to 0 and maxUnavailable to 1",
+      ...stopFirst(workload),
       path: "spec",
       key: "surge",
     };
@@ -84,7 +94,7 @@ export function crowding(workload: KubeObject, hosts: readonly KubeObject[], rol
       return {
         severity: "warning",
         message,
-        remedy: `lower replicas to ${places}, or add nodes`,
+        remedy: `lower replicas to ${places}`,
         path: "spec",
         key: `${replicasOf(workload)} replicas`,
       };
@@ -133,7 +143,7 @@ export function heldDisk(
     return {
       severity: "warning",
       message: `The rollout of ${describe(workload)} will hang${mode === "ReadWriteOnce" ? " if the new pod lands on another node" : ""}, because the old pod holds the ${mode} claim ${claim.metadata.name} until the new one is ready`,
-      remedy: "set strategy.type to Recreate",
+      ...stopFirst(workload),
       path: "spec",
       key: "disk",
     };

@@ -2,6 +2,8 @@ import {
   annotation,
   AUTOSCALER_MAX_SIZE,
   AUTOSCALER_MIN_SIZE,
+  type Change,
+  type Context,
   describe,
   describeRef,
   get,
@@ -10,17 +12,15 @@ import {
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
   isUnresolved,
-  referenceAt,
-  REPLICAS,
-  valueOf,
-  type Change,
-  type Context,
   type JsonObject,
   type KubeObject,
   type Path,
+  referenceAt,
+  REPLICAS,
+  valueOf,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { ENDS, isBeyond, type End } from "./bounds.js";
+import { type End, ENDS, isBeyond } from "./bounds.js";
 
 const KEYS: Record<End, string> = { min: AUTOSCALER_MIN_SIZE, max: AUTOSCALER_MAX_SIZE };
 const CAPACITY = "capacity.cluster-autoscaler.kubernetes.io";
@@ -45,7 +45,7 @@ export function unparsable(object: JsonObject, name: string, prefer: End): (Viol
   const fault = (end: End, because: string, remedy: string): Violation & { path: Path } => ({
     severity: "error",
     message: `The cluster autoscaler will stop scaling every node group, because ${because}`,
-    remedy: `${remedy} on ${name}`,
+    remedy,
     path: annotationPath(end),
   });
   const bad = ENDS.find(
@@ -81,11 +81,11 @@ function checkOutside(change: Change, after: KubeObject, context: Context): void
     const bound = boundIn(after, end);
     const isCaused = movesBound(change, end) || (source === after && change.touches(REPLICAS));
     if (bound === undefined || !isBeyond(replicas, bound, end) || !(isCaused || context.all)) continue;
-    const enforce = end === "min" ? ", or run the autoscaler with --enforce-node-group-min-size" : "";
+
     context.report({
       severity: "warning",
       message: `Replicas will stay at ${replicas}, ${end === "min" ? "under" : "over"} ${end}-size ${bound}: nothing moves them into range, and the autoscaler refuses any step that ends outside it`,
-      remedy: `scale ${describe(after)} to ${bound}${enforce}`,
+      remedy: `scale it to ${bound}`,
       path: movesBound(change, end) ? annotationPath(end) : REPLICAS,
       evidence: [
         { object: source, path: REPLICAS },
@@ -106,8 +106,8 @@ function checkDefaulting({ before }: Change, after: KubeObject, context: Context
       ? `Replicas will fall from ${old} to 1, because the webhook keeps the old count only when ${missing}-size is set too`
       : `Replicas will fall from ${old} to ${next}, because the webhook clamps the old count to max-size`,
     remedy: missing
-      ? `add ${KEYS[missing]} to ${describe(after)} before removing replicas`
-      : `keep max-size of ${describe(after)} at ${old} until the autoscaler has brought it down`,
+      ? `add ${KEYS[missing]} before removing replicas`
+      : `keep max-size at ${old} until the autoscaler has brought it down`,
     path: missing ? REPLICAS : annotationPath("max"),
     evidence: [{ object: before, path: REPLICAS }],
   });
@@ -136,7 +136,7 @@ function checkCapacity(change: Change, after: KubeObject, context: Context): voi
   context.report({
     severity: "warning",
     message: `The autoscaler will never scale this group up from 0, because it does not know a node's CPU and memory${unless}`,
-    remedy: `add the annotations ${CAPACITY}/cpu and ${CAPACITY}/memory to ${describe(after)}`,
+    remedy: `add the annotations ${CAPACITY}/cpu and ${CAPACITY}/memory`,
     path: change.touches(REPLICAS) ? REPLICAS : "metadata.annotations",
     key: "capacity",
   });

@@ -1,14 +1,14 @@
 import {
+  type Change,
+  type Context,
   equal,
   get,
   getObject,
   isUnresolved,
-  schemaOf,
-  type Change,
-  type Context,
   type Json,
   type KubeObject,
   type Path,
+  schemaOf,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { fieldPath, type Provider } from "./providers.js";
@@ -60,7 +60,7 @@ function missingBound(pool: Pool): Violation | undefined {
   return {
     severity: "error",
     message: `The provider will crash on every reconcile of this pool, because scaling has no ${missing.join(" or ")}`,
-    remedy: `set both ${provider.min} and ${provider.max} on ${object.metadata.name}, or remove ${provider.scaling}`,
+    remedy: `set both ${provider.min} and ${provider.max}`,
     path: provider.scaling,
     evidence: [{ object, path: provider.scaling }],
   };
@@ -74,7 +74,7 @@ function crossedBounds(pool: Pool): Violation | undefined {
   return {
     severity: "error",
     message: `The pool will be refused, because ${provider.min} ${min} is over ${provider.max} ${max}${isDefaulted ? ", its default" : ""}`,
-    remedy: `on ${object.metadata.name}, lower ${provider.min} to ${max} or raise ${provider.max} to ${min}`,
+    remedy: `lower ${provider.min} to ${max}`,
     path: boundPath(pool, edits(pool, provider.max) && !edits(pool, provider.min) ? "max" : "min"),
     evidence: ENDS.map((end) => ({ object, path: boundPath(pool, end), value: end === "min" ? min : max })),
   };
@@ -91,7 +91,7 @@ function mistypedBound(pool: Pool, context: Context): Violation | undefined {
   return {
     severity: "error",
     message: `The pool will be refused, because ${provider[end]} is not a number`,
-    remedy: `on ${object.metadata.name}, write ${provider[end]} as a whole number, without quotes`,
+    remedy: `write ${provider[end]} as a whole number, without quotes`,
     path: boundPath(pool, end),
     evidence: [{ object, path: boundPath(pool, end) }],
   };

@@ -1,15 +1,15 @@
 import {
+  type Context,
   count,
+  type Fact,
   getNumber,
   installed,
   isDeclared,
   predates,
   versionFact,
-  type Context,
-  type Fact,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { boundOf, boundPath, brokenEnd, edits, ENDS, isBeyond, valueIn, type End, type Pool } from "./bounds.js";
+import { boundOf, boundPath, brokenEnd, edits, type End, ENDS, isBeyond, type Pool, valueIn } from "./bounds.js";
 import type { Outcome } from "./providers.js";
 import type { Size } from "./size.js";
 
@@ -73,10 +73,7 @@ function remedyFor({ provider }: Pool, size: Size, { end, bound }: Breach): stri
   const limit = `at ${end === "min" ? "least" : "most"} ${bound}`;
   if (!size.autoscaled || size.isNew) return `set ${size.field} to ${limit} in the same change`;
   const tool = provider.cloud === "EKS" ? " (aws eks update-nodegroup-config --scaling-config)" : "";
-  return (
-    `first move the desired size in ${provider.cloud} to ${limit}${tool}, sending the new bounds with it if the old ones exclude that; ` +
-    `or ${size.takeBack} and set ${size.field} to ${bound} in this change, then hand it back in a later one`
-  );
+  return `first move the desired size in ${provider.cloud} to ${limit}${tool}`;
 }
 
 type Verdict = Pick<Violation, "severity" | "message" | "remedy">;
@@ -96,14 +93,14 @@ function refusal(pool: Pool, size: Size, breach: Breach, outcome: Outcome): Verd
   };
 }
 
-function clamping({ provider, object }: Pool, { end, bound, proof, size }: Breach): Verdict | undefined {
+function clamping({ provider }: Pool, { end, bound, proof, size }: Breach): Verdict | undefined {
   if (end === "min" || proof === "possible") return undefined;
   const loss =
     proof === "proven" ? `from ${size} to ${count(bound, "node")}` : `to ${count(bound, "node")} if it is larger`;
   return {
     severity: "warning",
     message: `${provider.cloud} will shrink the pool ${loss}, all at once`,
-    remedy: `lower ${provider.max} of ${object.metadata.name} in steps, or let the autoscaler bring the pool down to ${bound} first`,
+    remedy: `let the autoscaler bring the pool down to ${bound} first`,
   };
 }
 

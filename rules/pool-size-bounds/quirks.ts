@@ -1,21 +1,21 @@
 import {
   annotation,
   clusterOf,
+  type Context,
   describe,
   get,
   getList,
   getNumber,
   getString,
+  type GroupKind,
   hasExternalAutoscaler,
   isUnresolved,
   itemsAt,
+  type KubeObject,
   referenceAt,
   refOf,
   REPLICAS_MANAGED_BY,
   valueOf,
-  type Context,
-  type GroupKind,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import { defaultReplicas } from "./annotations.js";
 import { GKE_POOL, ROSA_POOL } from "./providers.js";
@@ -38,7 +38,7 @@ const rosaKeepsAnnotation: Quirk = (pool, machinePool, context) => {
   context.report({
     severity: "warning",
     message: `Edits to replicas will still be overwritten, because the provider leaves its ${REPLICAS_MANAGED_BY} annotation behind`,
-    remedy: `set ${REPLICAS_MANAGED_BY} to "false" on ${machinePool ? describe(machinePool) : "the MachinePool"} in this change, or delete it from the cluster afterwards`,
+    remedy: `set ${REPLICAS_MANAGED_BY} to "false" on ${machinePool ? describe(machinePool) : "the MachinePool"} in this change`,
     object: pool,
     path: "spec.autoscaling",
     evidence: machinePool && hasExternalAutoscaler(machinePool) ? [{ object: machinePool, path: MANAGED_BY_PATH }] : [],
@@ -77,7 +77,7 @@ const gkeAutoscalesByDefault: Quirk = (pool, _, context) => {
     severity: "warning",
     message:
       "GKE will autoscale the pool with a maximum of 1 node, because autoscaling is on by default and maxCount is not set",
-    remedy: `set spec.scaling.maxCount on ${pool.metadata.name}, or spec.scaling.enableAutoscaling: false`,
+    remedy: `set spec.scaling.maxCount`,
     object: pool,
     path: "spec.scaling",
   });

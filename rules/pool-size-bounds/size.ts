@@ -1,13 +1,19 @@
 import {
   annotation,
+  type Change,
+  type Context,
   describe,
   equal,
+  type Fact,
   get,
   getNumber,
   hasAutoscalerBounds,
   hasExternalAutoscaler,
   INFRASTRUCTURE_REF,
   installed,
+  type Json,
+  type KubeObject,
+  type PathLike,
   pointsAt,
   predates,
   referenceAt,
@@ -17,16 +23,10 @@ import {
   toPath,
   valueOf,
   versionFact,
-  type Change,
-  type Context,
-  type Fact,
-  type Json,
-  type KubeObject,
-  type PathLike,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { defaultReplicas } from "./annotations.js";
-import { edits, valueIn, type Pool } from "./bounds.js";
+import { edits, type Pool, valueIn } from "./bounds.js";
 import { fieldPath, type Provider } from "./providers.js";
 
 /** The size that goes to the cloud along with a pool's bounds. */
@@ -39,8 +39,6 @@ export interface Size {
   evidence: Fact[];
   /** The field in Git that sets it, in words. */
   field: string;
-  /** How to take the size back from the autoscaler, in words. */
-  takeBack: string;
   /** Where the change edits the size, or who owns it. */
   edit: Pick<Violation, "object" | "path"> | undefined;
   /** Where the change ends autoscaling: the size that the autoscaler left. */
@@ -104,7 +102,6 @@ export function machinePoolSize(machinePool: KubeObject, pool: Pool, context: Co
       ...(ignoredBy ? [ignoredBy] : []),
     ],
     field: `spec.replicas of ${describe(machinePool)}`,
-    takeBack: `remove the ${REPLICAS_MANAGED_BY} annotation`,
     edit: editedPath ? { object: machinePool, path: editedPath } : undefined,
     left: handsBack && live ? { object: live, path: REPLICAS } : undefined,
   };
@@ -140,7 +137,6 @@ export function ownSize(
     autoscaled,
     evidence: [fact ?? [], autoscaled && handoverPath ? { object, path: handoverPath } : []].flat(),
     field: `${isNew ? map : provider.scaling}.${key} of ${describe(object)}`,
-    takeBack: handover ? `remove the ${handover[0]} annotation` : "take the size back from the autoscaler",
     edit: editedPath ? { object, path: editedPath } : undefined,
     left: changesHands && !autoscaled ? inCloud : undefined,
   };

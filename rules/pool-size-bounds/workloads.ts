@@ -1,18 +1,18 @@
 import {
+  type Change,
+  type Context,
   describe,
   finderBy,
   get,
   getNumber,
   getString,
   HORIZONTAL_AUTOSCALER,
+  type KubeObject,
   ownersOf,
   refOf,
   SCALED_OBJECT,
   scaleTargetOf,
   valueOf,
-  type Change,
-  type Context,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 
 /** A count, with its default. Undefined where it is set to something that is no number yet. */
@@ -28,7 +28,7 @@ function reportCrossed(change: Change, lower: string, upper: string, message: st
   context.report({
     severity: "error",
     message,
-    remedy: `lower ${lower} or raise ${upper} on ${describe(change.object)}`,
+    remedy: `keep ${lower} at or under ${upper}`,
     path: change.touches(high) && !change.touches(low) ? high : low,
   });
 }

@@ -47,7 +47,7 @@ function probeFaults(workload: KubeObject): Violation[] {
           {
             severity: isFatal ? "error" : "warning",
             message,
-            remedy: `name one of its ports ${value}, or give the probe a number`,
+            remedy: `name one of its ports ${value}`,
             path: [...podSpecPath(workload), ...at],
             key: `${name} ${probe} ${value}`,
           },
@@ -55,6 +55,17 @@ function probeFaults(workload: KubeObject): Violation[] {
       },
     ),
   );
+}
+
+/** The name that a port has at head, where only its name changes. */
+function newNameOf(name: string, base: KubeObject | undefined, head: KubeObject): string | undefined {
+  const portsOf = (side: KubeObject | undefined): Json[] =>
+    findAll(podSpecOf(side), "containers.*.ports.*").map(({ value }) => value);
+  const old = portsOf(base).find((port) => get(port, "name") === name);
+  const [heir, rival] = portsOf(head).filter((port) =>
+    ["containerPort", "protocol"].every((key) => get(port, key) === get(old, key)),
+  );
+  return rival ? undefined : getString(heir, "name");
 }
 
 function checkWorkload(change: Change, context: Context): void {
@@ -68,13 +79,15 @@ function checkWorkload(change: Change, context: Context): void {
     : []) {
     for (const { value, path } of findAll(service, "spec.ports.*.targetPort")) {
       if (!isName(value) || !lost.includes(value)) continue;
+      const heir = newNameOf(value, base, head);
       const hasOthers = workloadsIn(context.after, ref.namespace).some(
         (other) => selects(service, other) && namesIn(podSpecOf(other)).includes(value),
       );
       context.report({
         severity: hasOthers ? "warning" : "error",
         message: `${describe(service)} will no longer reach these pods, because it targets the port ${value}, which they lose`,
-        remedy: `keep the name ${value}, or change the Service's targetPort in the same change`,
+        remedy: heir ? `set the Service's targetPort to ${heir}` : `keep the name ${value}`,
+        fix: heir && !hasOthers ? { safe: true, object: service, edits: [{ path, set: heir }] } : undefined,
         path: [...podSpecPath(head), "containers"],
         key: `${keyOf(service)} ${value}`,
         evidence: [{ object: service, path }],
@@ -93,7 +106,7 @@ function checkService({ base, head, ref }: Change, context: Context): void {
     context.report({
       severity: "warning",
       message: `This port will have no endpoints, because ${listOf(workloads.map(describe), 3)} has no port named ${value}, unless a sidecar with one is injected`,
-      remedy: `name a container's port ${value}, or target a number`,
+      remedy: `name a container's port ${value}`,
       path,
       key: value,
     });

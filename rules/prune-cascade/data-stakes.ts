@@ -1,21 +1,21 @@
 import {
   CLAIM,
   claimsOf,
+  type Context,
   controllerOf,
   deletesItsClaims,
   finderBy,
   get,
   kindOf,
+  type KubeObject,
   oncePer,
   STATEFUL_SET,
   unique,
   VOLUME,
-  type Context,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import type { Fallout } from "./fallout.js";
 import { MAX_NAMED, names, ofKind, type Stake } from "./stake.js";
-import { DATA_STORES, fateOfClaim, fateOfVolume, fatesOfTemplates, type Fate } from "./storage.js";
+import { DATA_STORES, type Fate, fateOfClaim, fateOfVolume, fatesOfTemplates } from "./storage.js";
 
 const claimsIn = oncePer((fallout: Fallout) => ofKind(fallout, CLAIM));
 const byController = finderBy((claim: KubeObject) => controllerOf(claim)?.name);
@@ -56,8 +56,9 @@ export function dataStakes(fallout: Fallout, context: Context): Stake[] {
       consequence: `${words} ${isItself ? "it" : names(holders)}`,
       advice:
         data === "kept"
-          ? "Delete the released volumes by hand once their data is no longer needed."
-          : `Back up ${names(holders)}, or set persistentVolumeReclaimPolicy: Retain on the volumes first.`,
+          ? "delete the released volumes by hand once their data is no longer needed"
+          : "back up the data",
+      destroys: data === "kept" ? [] : holders,
       evidence: alike.slice(0, MAX_NAMED).map(({ fact }) => fact),
     };
   });

@@ -1,5 +1,7 @@
 import {
   applierKindOf,
+  type Change,
+  type Context,
   describe,
   get,
   getObjects,
@@ -7,13 +9,10 @@ import {
   isUnresolved,
   keepsApplications,
   kindOf,
-  listOf,
-  type Change,
-  type Context,
   type KubeObject,
+  listOf,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { acknowledgement } from "./wording.js";
 
 /** The Applications that an ApplicationSet's list generators name. Undefined where a name cannot be worked out. */
 function listedBy(set: KubeObject): string[] | undefined {
@@ -42,6 +41,6 @@ export function droppedApplications(change: Change, context: Context): Violation
     severity: "warning",
     path: change.touches("spec.generators") ? "spec.generators" : "spec.template.metadata.name",
     message: `${describe(head)} will stop generating ${listOf(dropped, 5)}, so Argo CD deletes all that was applied there, which may include stored data`,
-    remedy: `To keep what was applied, first merge preserveResourcesOnDeletion: true under spec.syncPolicy of ${describe(head)}. ${acknowledgement(head)}`,
+    remedy: "to keep what was applied, first merge spec.syncPolicy.preserveResourcesOnDeletion: true",
   };
 }

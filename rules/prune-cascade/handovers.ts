@@ -1,27 +1,27 @@
 // Objects that Git goes on declaring, and that are deleted all the same on their way from one owner to the next.
 import {
+  type Applier,
   applierKindOf,
+  type Change,
   CLAIM,
+  type Context,
   demandAll,
   describe,
   groupBy,
   keyOf,
   kindOf,
+  type KubeObject,
   listOf,
   refKey,
   refOf,
   valueOf,
-  type Applier,
-  type Change,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { READS, RUNNING_KINDS } from "./dependents.js";
-import { falloutOf, type Fallout } from "./fallout.js";
+import { type Fallout, falloutOf } from "./fallout.js";
 import { managedBy } from "./managed.js";
 import { lossesOf } from "./stakes.js";
-import { acknowledgement } from "./wording.js";
+import {} from "./wording.js";
 
 interface Handover {
   /** The edit to show. */
@@ -57,7 +57,7 @@ function reinstall(owner: KubeObject, cause: Change, context: Context): Handover
     path: cause.ref.kind === ref.kind ? edit.path : undefined,
     objects: items.filter((object) => !isKept(object)),
     how: `${describe(head)} is uninstalled and installed anew, as ${edit.what}`,
-    cure: `To keep the release, ${edit.cure}.`,
+    cure: `to keep the release, ${edit.cure}`,
     isCertain: true,
     isOutage: true,
     isUnknown: incomplete !== undefined,
@@ -114,7 +114,7 @@ function changesOwner(change: Change, context: Context): Handover | undefined {
     how: isCertain
       ? `${from} prunes what moves to ${to}, which waits for it`
       : `${from} deletes what moves to ${to}, unless that has taken it over first`,
-    cure: `First merge ${old.behaviour.advice.keep} on what moves, and move it in a second change.`,
+    cure: `first merge ${old.behaviour.advice.keep} on what moves, and move it in a second change`,
     isCertain,
     isOutage: isGone,
   };
@@ -135,7 +135,7 @@ function violationOf(handover: Handover, context: Context): { violation: Violati
     severity: isCertain && worst?.severity === "error" ? "error" : "warning",
     path,
     message: `${how}; that ${loss}`,
-    remedy: `${cure} ${acknowledgement(cause.object)}`,
+    remedy: cure,
     evidence: worst?.evidence,
   };
   return { violation, fallout };

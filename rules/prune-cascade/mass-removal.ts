@@ -1,16 +1,16 @@
 import {
+  type Change,
   compareText,
+  type Context,
   count,
   describe,
   getNumber,
   keyOf,
   listOf,
   refOf,
-  type Change,
-  type Context,
   type Violation,
 } from "../../src/rule-kit/index.js";
-import { acknowledgement, proviso, tally } from "./wording.js";
+import { proviso, tally } from "./wording.js";
 
 /**
  * A target that loses most of its objects, as when a template or path goes wrong. `accounted` holds the objects that
@@ -38,7 +38,7 @@ export function massRemoval(accounted: ReadonlySet<string>, context: Context): [
       ...(isOwnersDoing && { path: "spec" }),
       key: "most of the target",
       message: `The change deletes ${deleted.length} of the target's ${count(total, "object")}: ${tally(objects)}${proviso(first.applier)}`,
-      remedy: `Check that no path, template or resource list has gone wrong. ${acknowledgement(cause.object)}`,
+      remedy: "check that no path, template or resource list has gone wrong",
       evidence: [{ object: first.object, path: "metadata.name", note: `deleted: ${listOf(objects.map(describe))}` }],
     },
   ];

@@ -3,28 +3,28 @@ import {
   APPLICATION_SET,
   applierKindOf,
   CLAIM,
+  type Context,
   count,
   CRD,
   defineRule,
   demandAll,
   describe,
+  type Fact,
   keyOf,
   kindOf,
+  type KubeObject,
   listOf,
   refOf,
-  worstFirst,
-  type Context,
-  type Fact,
-  type KubeObject,
   type Violation,
+  worstFirst,
 } from "../../src/rule-kit/index.js";
 import { READS } from "./dependents.js";
 import { droppedApplications } from "./dropped-applications.js";
-import { rootFallouts, type Fallout } from "./fallout.js";
+import { type Fallout, rootFallouts } from "./fallout.js";
 import { handovers } from "./handovers.js";
 import { massRemoval } from "./mass-removal.js";
 import { stakesOf } from "./stakes.js";
-import { acknowledgement, howToKeep, proviso, prunedBy, tally } from "./wording.js";
+import { proviso, prunedBy, tally } from "./wording.js";
 
 function violationOf(fallout: Fallout, context: Context): Violation | undefined {
   const { change } = fallout;
@@ -43,7 +43,11 @@ function violationOf(fallout: Fallout, context: Context): Violation | undefined 
   return {
     severity: waits ? "warning" : worst.severity,
     message: `Deleting ${describe(change.object)} ${worst.consequence}${isAsked ? ", once someone confirms the deletion" : proviso(change.applier)}`,
-    remedy: `${worst.advice} ${howToKeep(change)} ${acknowledgement(change.object)}`,
+    remedy:
+      worst.severity === "error"
+        ? `${worst.advice}, then list the deletion under acknowledge in .lint-manifests.yaml`
+        : worst.advice,
+    destroys: [worst, ...others].flatMap(({ destroys = [] }) => destroys),
     evidence: [
       ...prunedBy(change),
       ...(contents.length > 0

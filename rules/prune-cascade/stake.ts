@@ -1,4 +1,4 @@
-import { describe, kindOf, listOf, type Fact, type KubeObject, type Severity } from "../../src/rule-kit/index.js";
+import { describe, type Fact, kindOf, type KubeObject, listOf, type Severity } from "../../src/rule-kit/index.js";
 import type { Fallout } from "./fallout.js";
 
 /** One reason to care about a removal. */
@@ -6,8 +6,9 @@ export interface Stake {
   severity: Severity;
   /** Completes "deleting <object> …". */
   consequence: string;
-  /** What to do first, as a sentence. */
+  /** What to do first. */
   advice: string;
+  destroys?: KubeObject[];
   evidence: Fact[];
 }
 

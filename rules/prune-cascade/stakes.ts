@@ -2,16 +2,19 @@ import {
   APPLIER_KINDS,
   applierKindOf,
   CLUSTER,
+  type Context,
   controllerOf,
   count,
   CRD,
   describe,
   getNumber,
+  type GroupKind,
   inNamespace,
   isDeclared,
   kindDefinedBy,
   kindOf,
   KUBEADM_CONTROL_PLANE,
+  type KubeObject,
   listOf,
   MACHINE,
   MACHINE_DEPLOYMENT,
@@ -22,9 +25,6 @@ import {
   refOf,
   unique,
   worstFirst,
-  type Context,
-  type GroupKind,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import { dataStakes } from "./data-stakes.js";
 import { RUNNING_KINDS } from "./dependents.js";
@@ -46,14 +46,14 @@ function clusterStakes(fallout: Fallout, context: Context): Stake[] {
   const templates = inNamespace(deletedTemplates(context), first.metadata.namespace);
   const order =
     templates.length > 0
-      ? ` Remove ${names(templates)} only once the Machines are gone, or the teardown can stall.`
-      : "";
+      ? `keep ${names(templates)} until the Machines are gone, or the teardown can stall`
+      : undefined;
   return [
     {
       severity: "error",
       consequence: `tears down ${first.kind === "Cluster" ? "the workload cluster" : "the control plane"} ${first.metadata.name}, with ${machines > 0 ? count(machines, "Machine") : "its Machines"} and all that its etcd stores`,
-      advice: `Move or back up what runs there first.${order}`,
-      evidence: [],
+      advice: "move or back up what runs there",
+      evidence: order ? [{ object: first, path: "metadata.name", note: order }] : [],
     },
   ];
 }
@@ -81,8 +81,8 @@ function nodeStakes(fallout: Fallout, context: Context): Stake[] {
       severity: "warning",
       consequence: `drains and terminates ${size > 0 ? count(size, "node") : "all of its nodes"} at once${which}`,
       advice: isKarpenter
-        ? `Disruption budgets of a NodePool do not slow this down. Set its limits to zero and drain the nodes of ${describe(first)} in batches first.`
-        : `Scale ${describe(first)} down to zero first, once other pools have room for its pods.`,
+        ? "set the pool's limits to zero and drain its nodes in batches"
+        : "scale the pool to zero once others have room for its pods",
       evidence: [],
     },
   ];
@@ -105,13 +105,9 @@ function bystanderStakes(fallout: Fallout, context: Context): Stake[] {
     ...stake(
       instances,
       `deletes every instance of a custom kind, among them ${names(instances)}`,
-      "Remove or migrate the instances first.",
+      "remove or migrate the instances",
     ),
-    ...stake(
-      running,
-      `deletes ${names(running)}, which Git still declares`,
-      "Move or remove what is in the namespace first.",
-    ),
+    ...stake(running, `deletes ${names(running)}, which Git still declares`, "move or remove what is in the namespace"),
   ];
 }
 
@@ -134,7 +130,7 @@ function contentStakes({ change, objects, opaque }: Fallout): Stake[] {
     {
       severity: unseen || running.length > 0 || change.ref.kind === "Namespace" ? "warning" : "info",
       consequence: `also deletes ${rest ? `${rest}${known && ` (such as ${known})`}, which may include stored data` : known}`,
-      advice: "Check that none of it is still needed.",
+      advice: `if it is still needed, first merge ${change.applier.behaviour.advice.keep} on it`,
       evidence: opaque.slice(0, MAX_NAMED).map(({ object, reason }) => ({
         object,
         path: "metadata.name",

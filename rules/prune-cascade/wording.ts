@@ -1,12 +1,11 @@
 import {
-  describe,
-  groupBy,
-  listOf,
-  qualifiedName,
   type Applier,
   type Change,
+  describe,
   type Fact,
+  groupBy,
   type KubeObject,
+  listOf,
 } from "../../src/rule-kit/index.js";
 
 /** `2 Deployment and 1 Service`. */
@@ -23,18 +22,4 @@ export function proviso({ behaviour, prune }: Applier): string {
 
 export function prunedBy({ applier: { owner }, object }: Change): Fact[] {
   return owner ? [{ object: owner, path: "metadata.name", note: `${describe(owner)} prunes ${describe(object)}` }] : [];
-}
-
-export function howToKeep({ applier, object }: Change): string {
-  return `To take ${describe(object)} out of Git and keep it, first merge ${applier.behaviour.advice.keep} on it.`;
-}
-
-export function acknowledgement({ kind, metadata }: KubeObject): string {
-  return [
-    "If the deletion is deliberate, add to .lint-manifests.yaml:",
-    "acknowledge:",
-    "  - rule: prune-cascade",
-    `    object: ${kind}/${qualifiedName(metadata)}`,
-    "    reason: <why this is deliberate>",
-  ].join("\n");
 }

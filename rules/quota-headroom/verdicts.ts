@@ -45,7 +45,7 @@ export function quotaViolation(ledger: Ledger, context: Context): Violation | un
     path,
     severity,
     message,
-    remedy: `set ${resource} in ${describe(quota)} to at least ${amount(needs)}, or lower the namespace's usage first`,
+    remedy: `set ${resource} to at least ${amount(needs)}`,
     evidence: evidenceOf(ledger),
   });
   const stalled = (entries ?? []).flatMap((entry) => {
@@ -78,23 +78,23 @@ export function workloadViolation(entry: Entry, ledger: Ledger): Violation | und
   const { workload, change, was, is, isUnderstated } = entry;
   const { quota, resource, hard, settled, meter } = ledger;
   if (!change?.head) return undefined;
-  const violation = (severity: Severity, path: string, needs: bigint, effect: string, cure: string): Violation => ({
+  const violation = (severity: Severity, path: string, needs: bigint, effect: string): Violation => ({
     object: workload,
     path,
     severity: atMost(severity, meter !== undefined && !isUnderstated),
     message: `${describe(workload)} needs ${resource} to reach ${formatAmount(needs, resource)}, and ${describe(quota)} allows ${formatAmount(hard, resource)}, so ${effect}`,
-    remedy: `raise ${resource} in ${describe(quota)} to ${formatAmount(needs, resource)} first, or ${cure} ${describe(workload)}`,
+    remedy: `first raise ${resource} in the quota to ${formatAmount(needs, resource)}`,
     evidence: evidenceOf(ledger),
   });
   const rolls = change.type === "modified" && change.touches("spec.template");
   const shortfall = rolls ? shortfallOf(entry, othersThan(entry, ledger), hard) : undefined;
   if (settled > hard && growthOf(entry) > 0n) {
     const path = is.pods > was.pods && change.type === "modified" ? "spec.replicas" : "spec.template.spec";
-    const cure = "lower the replicas or resources of";
-    return violation("error", path, shortfall?.needs ?? settled, "some of its pods will be refused", cure);
+
+    return violation("error", path, shortfall?.needs ?? settled, "some of its pods will be refused");
   }
   if (!shortfall) return undefined;
   const { severity, effect } = SQUEEZES[shortfall.squeeze];
-  const cure = settled > hard ? "lower the resources of" : "set maxSurge: 0 and maxUnavailable: 1 on";
-  return violation(severity, "spec.template", shortfall.needs, effect, cure);
+
+  return violation(severity, "spec.template", shortfall.needs, effect);
 }

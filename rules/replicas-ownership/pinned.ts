@@ -1,22 +1,22 @@
 import {
+  type Applier,
+  type Change,
+  type Context,
   describe,
   get,
   getNumber,
+  type Json,
+  type KubeObject,
   pointsAt,
   refOf,
   REPLICAS,
   scaleTargetOf,
   toPath,
   valueOf,
-  type Applier,
-  type Change,
-  type Context,
-  type Json,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { handover } from "./handover.js";
-import { isFixed, isNew, podScaler, scalerOf, type Scaler } from "./scalers.js";
+import { isFixed, isNew, podScaler, type Scaler, scalerOf } from "./scalers.js";
 
 /** The count that each sync writes. An object that is replaced whole gets the default. */
 function pinOf(object: KubeObject, applier: Applier): Json | undefined {
@@ -49,7 +49,11 @@ function violationOf(object: KubeObject, applier: Applier, scaler: Scaler, conte
         ? `replicas ${pin} will not hold, because ${scaler.name} overwrites it after every sync`
         : `every sync will reset ${describe(object)}${from} to ${pin} replicas, because ${cause} that ${scaler.name} sets`,
     remedy:
-      (onlyInDiff ? applier.behaviour.advice.respectIgnored?.(object) : undefined) ?? handover(object, applier, live),
+      (onlyInDiff
+        ? applier.behaviour.advice.respectIgnored?.(object)
+        : applier.replace
+          ? undefined
+          : applier.behaviour.advice.ignore?.("/spec/replicas")) ?? handover(object, applier, live),
     evidence: [
       { object: scaler.object, path: scaler.path },
       { object: live ?? object, path: REPLICAS },

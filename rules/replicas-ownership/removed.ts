@@ -1,19 +1,19 @@
 import {
   applyMode,
+  type Change,
+  type Context,
   describe,
   get,
   getNumber,
   hasAutoscalerBounds,
   KUBEADM_CONTROL_PLANE,
+  type KubeObject,
   managersOf,
   pointsAt,
   REPLICAS,
   toPath,
   valueOf,
   WORKER_KINDS,
-  type Change,
-  type Context,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 import { handover } from "./handover.js";
 import { isNew, scalerOf } from "./scalers.js";
@@ -57,9 +57,8 @@ export function checkRemoved(change: Change, context: Context): void {
   context.report({
     severity: "warning",
     message: `${describe(object)} will fall${count === undefined ? "" : ` from ${count}`} to 1 replica${until}, ${reasonOf(change, live)}`,
-    remedy: scaler
-      ? handover(object, applier, live)
-      : `keep replicas in ${describe(object)}, or write replicas: 1 if that is meant`,
+    remedy: scaler ? handover(object, applier, live) : "keep replicas",
+    fix: scaler || declared === undefined ? undefined : { safe: false, edits: [{ path: REPLICAS, set: declared }] },
     path: REPLICAS,
     evidence: [{ object: before, path: REPLICAS }, ...(scaler ? [{ object: scaler.object, path: scaler.path }] : [])],
   });

@@ -1,17 +1,16 @@
 import {
+  type Change,
   checkGenerated,
   CLUSTER_CLASS,
+  type Context,
   CRD,
   demandAll,
-  describe,
   formatPath,
   get,
   isUnresolved,
-  schemaOf,
-  type Change,
-  type Context,
   type KindSchema,
   type KubeObject,
+  schemaOf,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import type { Problem } from "./problem.js";
@@ -36,10 +35,11 @@ function toViolation(problem: Problem, change: Change, schema: KindSchema | unde
     path: isOtherSide ? alsoAt : problem.path,
     key: cause === "relation" || cause === "metadata" ? says : cause,
     message: `The API server ${outcome}: ${field} ${says}`,
-    remedy: `in ${describe(object)}, ${fix}`,
+    remedy: fix,
+    fix: problem.edit && { safe: severity === "error", edits: [problem.edit] },
     evidence: [
       ...shown.map((path) => ({ object, path })),
-      ...(schema
+      ...(schema && (!schema.isNative || severity !== "error")
         ? [{ object, path: "apiVersion", note: `the schema of ${object.kind} comes from ${schema.origin}` }]
         : []),
     ],

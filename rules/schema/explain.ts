@@ -1,17 +1,18 @@
 // Words for what ajv found, and for a field that the schema lacks.
 import {
+  type FieldEdit,
   formatPath,
   get,
-  listOf,
-  pathOfPointer,
   type Json,
   type JsonObject,
   type KindSchema,
+  listOf,
   type Path,
+  pathOfPointer,
   type Schema,
 } from "../../src/rule-kit/index.js";
 import { nearest, type ValueError } from "../../src/rule-kit/validation.js";
-import { invalid, quote, type Problem } from "./problem.js";
+import { invalid, type Problem, quote } from "./problem.js";
 
 const TYPE_NAMES: Record<string, string> = {
   array: "a list",
@@ -61,6 +62,7 @@ function wrongType(path: Path, value: Json, types: string[], isSecret: boolean):
   else if (types.includes("array")) fix += `, with "- " before each item`;
   else if (typeof value === "string" && /^(true|false|-?[\d.]+)$/.test(value)) fix += ", without quotes";
   return {
+    edit: requoted(path, value, types),
     cause: "type",
     path,
     says: `must be ${wanted}, but is ${actual}${isScalar ? `, ${quote(value)}` : ""}`,
@@ -68,10 +70,19 @@ function wrongType(path: Path, value: Json, types: string[], isSecret: boolean):
   };
 }
 
+/** The same value with or without its quotes. */
+function requoted(path: Path, value: Json, types: readonly string[]): FieldEdit | undefined {
+  if (typeof value !== "string")
+    return types.includes("string") && typeof value !== "object" ? { path, quote: true } : undefined;
+  if (types.includes("boolean") && /^(true|false)$/.test(value)) return { path, set: value === "true" };
+  return types.includes("integer") && /^(0|-?[1-9]\d{0,14})$/.test(value) ? { path, set: Number(value) } : undefined;
+}
+
 function notListed(path: Path, value: Json, allowed: string[], { isNative, isComplete, origin }: KindSchema): Problem {
   const suggestion = nearest(textOf(value), allowed);
   const says = `must be one of ${listOf(allowed.filter(Boolean), 12).replace(/ and (?!.* and )/, " or ")}, but is ${quote(value)}`;
-  const problem = invalid(path, says, suggestion ? `write ${suggestion.name}` : "use one of those values");
+  const edit = suggestion?.isNearMiss ? { path, set: suggestion.name } : undefined;
+  const problem = { ...invalid(path, says, suggestion ? `write ${suggestion.name}` : "use one of those values"), edit };
   const field = path.findLast((segment) => typeof segment === "string") ?? "";
   if (!isNative || isComplete || suggestion?.isNearMiss || SETTLED.test(field)) return problem;
   return { ...problem, severity: "warning", says: `${says}, unless the cluster is newer than ${origin}` };
@@ -133,9 +144,11 @@ export function explainUnknown(path: Path, map: JsonObject, ancestors: readonly 
   const home = suggestion?.isNearMiss ? undefined : homeOf(key, path.slice(0, -1), ancestors);
   const meant = home ? key : suggestion?.name;
   let fix = "remove it";
-  if (home) fix = `move it ${home.length > 0 ? `under ${formatPath(home)}` : "to the top level"}, or remove it`;
+  if (home) fix = `move it ${home.length > 0 ? `under ${formatPath(home)}` : "to the top level"}`;
   else if (meant) fix = Object.hasOwn(map, meant) ? `remove it, since ${meant} is set` : `rename it to ${meant}`;
-  const problem: Problem = { cause: "unknown-field", path, says: "is not a known field", fix, meant };
+  const edit =
+    suggestion?.isNearMiss && !Object.hasOwn(map, suggestion.name) ? { path, rename: suggestion.name } : undefined;
+  const problem: Problem = { cause: "unknown-field", path, says: "is not a known field", fix, meant, edit };
   if (schema.isComplete || suggestion?.isNearMiss) {
     return meant && !home ? { ...problem, says: `${problem.says} (did you mean ${meant}?)` } : problem;
   }

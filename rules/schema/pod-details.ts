@@ -93,7 +93,7 @@ const TESTS: Test[] = [
     `{${CONTAINER}.volumeMounts.*.{subPath,subPathExpr},volumes.*.{configMap,secret}.items.*.path}`,
     (value) => hasBackstep(value) || !misses(/^\//)(value),
     "must be a relative path without ..",
-    "remove the leading / and any ..",
+    "make the path relative",
   ],
   [
     `${CONTAINER}.volumeMounts.*`,

@@ -1,4 +1,4 @@
-import type { Json, Path, Severity } from "../../src/rule-kit/index.js";
+import type { FieldEdit, Json, Path, Severity } from "../../src/rule-kit/index.js";
 
 /** One thing that is wrong with an object, whether or not the change caused it. */
 export interface Problem {
@@ -12,6 +12,8 @@ export interface Problem {
   /** Follows the field's path: "must be an integer". Holds no list index, so that a moved item keeps its problem. */
   says: string;
   fix: string;
+  /** Where just one edit can have been meant. */
+  edit?: FieldEdit | undefined;
   /** Default: error. */
   severity?: Severity;
   /** The field that an unknown one was meant to be. */

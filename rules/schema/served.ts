@@ -3,6 +3,8 @@ import {
   ABSENT,
   APPLICATION,
   APPLICATION_SET,
+  type Change,
+  type Context,
   CRD,
   FLUX_KUSTOMIZATION,
   groupOf,
@@ -10,15 +12,13 @@ import {
   isBuiltIn,
   keyOf,
   kindOf,
+  type KindSchema,
+  type KubeObject,
   listOf,
   refOf,
   servedByCrd,
   valueOf,
   versionOf,
-  type Change,
-  type Context,
-  type KindSchema,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { nearest, RELEASE, TYPES } from "../../src/rule-kit/validation.js";
@@ -45,7 +45,7 @@ function unserved({ apiVersion, kind }: KubeObject, where: string, served: reado
     remedy:
       served.length > 0
         ? `use ${served.join(" or ")}, with the fields of that version`
-        : `correct the apiVersion or the kind, or install the CRD of ${kind} first`,
+        : `install the CRD of ${kind} first`,
   };
 }
 
@@ -103,7 +103,13 @@ function builtInViolation({ object, ref }: Change, context: Context, hasSchema: 
   const violation = unserved(object, served.status === "absent" ? "the cluster" : `Kubernetes ${RELEASE}`, homes);
   if (meant?.isNearMiss) {
     const message = `The API server will refuse this object, because ${apiVersion} has no kind ${kind} (did you mean ${meant.name}?)`;
-    return { ...violation, path: "kind", message, remedy: `write kind: ${meant.name}` };
+    return {
+      ...violation,
+      path: "kind",
+      message,
+      remedy: `write kind: ${meant.name}`,
+      fix: { safe: true, edits: [{ path: "kind", set: meant.name }] },
+    };
   }
   // A stable version never loses a kind, and none moves to an older group.
   const isMisfiled = homes.length > 0 && siblings.length > 0 && !/Role/.test(kind);

@@ -1,21 +1,21 @@
 // The objects in Git that a CRD's new schema refuses, though the change leaves them alone.
 import {
   append,
+  type Change,
   childOf,
+  type Context,
   describe,
   formatPath,
   getList,
   getString,
   kindDefinedBy,
+  type KubeObject,
   listOf,
+  type Path,
   refOf,
+  type Schema,
   schemaInCrd,
   versionOf,
-  type Change,
-  type Context,
-  type KubeObject,
-  type Path,
-  type Schema,
 } from "../../src/rule-kit/index.js";
 import { withoutEffects } from "./causes.js";
 import { schemaPath } from "./definition.js";
@@ -73,7 +73,7 @@ export function checkTightened({ base, head, object: crd }: Change, context: Con
       message: isDeferred
         ? `The new schema will refuse ${names} once that value is edited or the object is created again: ${fault}`
         : `The new schema will refuse or drop a field of ${names}: ${fault}`,
-      remedy: `keep the old schema for this field, or change ${formatPath(problem.path)} in ${describe(object)} too: ${problem.fix}`,
+      remedy: `in ${describe(object)}, ${problem.fix}`,
       evidence: refusals.slice(0, 5).map((refusal) => ({ object: refusal.object, path: refusal.problem.path })),
     });
   }

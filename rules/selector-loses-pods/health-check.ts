@@ -1,5 +1,5 @@
 import { describe, keyOf, type Violation } from "../../src/rule-kit/index.js";
-import { namesOf, sourcesOf, type Selection } from "./selection.js";
+import { namesOf, type Selection, sourcesOf } from "./selection.js";
 
 /** Machines that go on running, but leave a health check which still has others. */
 export function lostMachines(selection: Selection): Violation | undefined {
@@ -16,7 +16,7 @@ export function lostMachines(selection: Selection): Violation | undefined {
     ...cause,
     severity: "warning",
     message: `${describe(after)} will stop selecting the Machines of ${namesOf(lost)}, so ${row.effect} there`,
-    remedy: `change the selector of ${describe(after)} and the labels of ${namesOf(lost)} together`,
+    remedy: "change the selector and those labels together",
     evidence: selection.evidence(row.path, selector, lost),
   };
 }

@@ -5,16 +5,16 @@ import {
   groupBy,
   inNamespace,
   keyOf,
+  type Member,
   PODS,
   refOf,
-  type Member,
   type Selector,
   type Severity,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { denialOf } from "./network-policy.js";
 import { NETWORK_POLICY } from "./selecting.js";
-import { namesOf, sourcesOf, type Selection } from "./selection.js";
+import { namesOf, type Selection, sourcesOf } from "./selection.js";
 
 const MAX_GUESSED_SUCCESSORS = 10;
 
@@ -52,7 +52,7 @@ function selectsNothing(selection: Selection, selector: Selector, lost: readonly
   const heirs = successors(selection, lost);
   const isRetired = selection.surviving(lost).length === 0;
   const common = { ...cause, evidence: selection.evidence(row.path, selector, isRetired ? lost : heirs) };
-  const retire = `remove ${describe(after)} together with ${namesOf(lost)}`;
+  const retire = `remove the ${after.kind} together with what it selects`;
   if (heirs.length === 0 && row.kind !== "Service") {
     // An empty selector is there for whatever comes next.
     if (selector.length === 0) return undefined;
@@ -67,8 +67,8 @@ function selectsNothing(selection: Selection, selector: Selector, lost: readonly
     severity: isCertain ? severity : "warning",
     message: `${describe(after)} will lose the ${row.family.noun}s of ${namesOf(lost)} and select none, so ${effect}${doubt ? `, unless ${doubt}` : ""}`,
     remedy: isRetired
-      ? `${retire}, or point its selector at what replaces it`
-      : `make the selector of ${describe(after)} (${formatSelector(selector)}) and the ${row.family.noun} labels of ${namesOf(lost)} agree`,
+      ? retire
+      : `make the ${row.family.noun} labels and the selector (${formatSelector(selector)}) agree`,
   };
 }
 
@@ -83,7 +83,7 @@ function rolloutGap(selection: Selection, selector: Selector, lost: readonly Mem
     path: row.path,
     severity: "warning",
     message: `${describe(after)} will match only future pods, and none that ${namesOf(running)} runs now, so ${outcome(selection, running).effect} until new pods are ready`,
-    remedy: `roll out pods that match ${formatSelector(selector)} first, and change the selector in a later merge; keep labels that change with each release out of it`,
+    remedy: `first roll out pods that match ${formatSelector(selector)}, and change the selector in a later merge`,
     evidence: selection.evidence(row.path, selector, running),
   };
 }
@@ -101,7 +101,7 @@ function lostSelector(selection: Selection, lost: readonly Member[]): Violation 
     path: row.path,
     severity: "warning",
     message: `${describe(after)} will have no selector, so it stops following the pods of ${namesOf(lost)}`,
-    remedy: `restore the selector of ${describe(after)}, unless something else is to manage what it covers`,
+    remedy: `restore the selector, unless something else is to manage what it covers`,
   };
 }
 
@@ -130,6 +130,6 @@ export function standingLoss(selection: Selection): Violation | undefined {
     path: row.path,
     severity: row.kind === "Service" ? "warning" : "info",
     message: `${describe(after)} selects no ${row.family.noun}s`,
-    remedy: `correct its selector (${formatSelector(selector)}), or remove ${describe(after)} if nothing needs it`,
+    remedy: `correct its selector (${formatSelector(selector)})`,
   };
 }

@@ -1,9 +1,12 @@
 import {
+  type Change,
+  type Context,
   controllerOf,
   DEPLOYMENT_NAME_LABEL,
   describe,
   get,
   kindOf,
+  type KubeObject,
   label,
   LabelIndex,
   listOf,
@@ -15,9 +18,6 @@ import {
   refOf,
   SelectorIndex,
   valueOf,
-  type Change,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { admitted, admittedLabels, SELECTOR } from "./admitted.js";
@@ -50,7 +50,7 @@ function adoption(owner: KubeObject, strangers: KubeObject[]): Violation {
   return {
     severity: "error",
     message: `${describe(owner)} will adopt ${names(strangers)}, which nothing controls, and ${fate}`,
-    remedy: `make the selector of ${describe(owner)} and the labels of ${names(strangers)} differ in a label`,
+    remedy: "add a label to the selector that those lack",
     key: "adoption",
     evidence: strangers.map((object) => ({ object, path: "metadata.labels" })),
   };
@@ -71,7 +71,7 @@ export function checkReach(change: Change, owner: KubeObject, context: Context):
     context.report({
       severity: "info",
       message: `The selector also matches ${names(foreign)} of another MachineDeployment; nothing is taken now, but a restore that drops owner references could hand it over`,
-      remedy: `give ${describe(owner)} a selector label of its own`,
+      remedy: "give it a selector label of its own",
       path: SELECTOR,
       key: "overlap",
       evidence: foreign.map((object) => ({ object, path: "metadata.labels" })),

@@ -1,6 +1,8 @@
 import {
+  type Change,
   CLUSTER_NAME_LABEL,
   clusterNameOf,
+  type Context,
   controllerOf,
   describe,
   finderBy,
@@ -8,8 +10,10 @@ import {
   getString,
   holdsUnresolved,
   isUnresolved,
+  type JsonObject,
   keyOf,
   KUBEADM_CONTROL_PLANE,
+  type KubeObject,
   LabelIndex,
   labelsOf,
   listOf,
@@ -22,13 +26,9 @@ import {
   oncePer,
   parseSelector,
   refOf,
+  type Selector,
   SelectorIndex,
   templateLabelsPath,
-  type Change,
-  type Context,
-  type JsonObject,
-  type KubeObject,
-  type Selector,
 } from "../../src/rule-kit/index.js";
 import { missedBy, SELECTOR } from "./admitted.js";
 
@@ -97,7 +97,7 @@ function reportGain(check: KubeObject, gained: Member[], path: string, context: 
   context.report({
     severity: "warning",
     message: `${describe(check)} will newly cover ${listOf(names)}, and replace any that fails its checks`,
-    remedy: `confirm that those Machines may be remediated, or narrow the selector of ${describe(check)}`,
+    remedy: "narrow the selector, unless those Machines may be remediated",
     path,
     key: keyOf(check),
     evidence: [{ object: check, path: SELECTOR }],
@@ -121,7 +121,7 @@ export function checkHealthCheck(change: Change, context: Context): void {
     context.report({
       severity: "error",
       message: `Cluster API will refuse this MachineHealthCheck, because ${refusal}`,
-      remedy: `have ${describe(change.object)} select Machines of its own cluster, such as by cluster.x-k8s.io/deployment-name`,
+      remedy: `select Machines of its own cluster, such as by cluster.x-k8s.io/deployment-name`,
       path: SELECTOR,
     });
   } else if (before && after && change.touches(SELECTOR)) {

@@ -1,11 +1,16 @@
 import {
+  type Change,
+  type Context,
   controlledBy,
+  type Controller,
   controllerOf,
   describe,
+  type Fact,
   formatSelector,
   get,
   groupBy,
   installed,
+  type KubeObject,
   listOf,
   MACHINE,
   MACHINE_DEPLOYMENT,
@@ -15,14 +20,9 @@ import {
   nameLabelOf,
   predates,
   rollingEdits,
+  type Selector,
   unique,
   versionFact,
-  type Change,
-  type Context,
-  type Controller,
-  type Fact,
-  type KubeObject,
-  type Selector,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { admitted, admittedLabels, missedBy, SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
@@ -96,15 +96,12 @@ function effectUnder(controller: Controller | undefined, change: Change): Effect
   return predates(controller, [1, 12, 0]) ? ROLLED : DRAINED;
 }
 
-function migration(owner: KubeObject, before: KubeObject, missed: Selector): string {
+function migration(before: KubeObject, missed: Selector): string {
   const old = admitted(before).selector;
   const changed = missed.filter(({ key }) => old.some((requirement) => requirement.key === key)).map(({ key }) => key);
   const labels = formatSelector(missed);
   const first = changed.length > 0 ? `drop ${listOf(changed)} from the selector` : "leave the selector as it was";
-  return (
-    `migrate ${describe(owner)} in two steps: first ${first} and put ${labels} in the template's labels; ` +
-    `once every Machine carries that, add it to the selector in a second change`
-  );
+  return `${first} until every Machine has ${labels} from the template`;
 }
 
 /** Reports the Machines that an owner's new selector no longer finds. */
@@ -122,10 +119,7 @@ export function checkStranded(change: Change, owner: KubeObject, context: Contex
   context.report({
     severity,
     message: `The selector's ${formatSelector(missed)} misses ${nameLosses(losses)}, so ${result}`,
-    remedy:
-      severity === "info"
-        ? `expect every Machine of ${describe(owner)} to be replaced`
-        : migration(owner, before, missed),
+    remedy: severity === "info" ? "expect every Machine to be replaced" : migration(before, missed),
     path: SELECTOR,
     evidence: [...evidence, ...(controller ? [versionFact(controller)] : [])],
   });

@@ -1,18 +1,17 @@
 import {
+  type Change,
   DEPLOYMENT_NAME_LABEL,
-  describe,
   formatSelector,
   getList,
   getString,
   isUnresolved,
   itemsAt,
   kindOf,
+  type KubeObject,
   label,
   MACHINE_DEPLOYMENT,
   nameAsLabel,
   SET_NAME_LABEL,
-  type Change,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 import { admitted, missedBy, SELECTOR, TEMPLATE_LABELS } from "./admitted.js";
@@ -24,7 +23,7 @@ export function missesOwnTemplate(owner: KubeObject, change: Change): Violation 
   return {
     severity: "error",
     message: `Cluster API will refuse this ${owner.kind}, because its own template's labels miss ${missed}`,
-    remedy: `make ${TEMPLATE_LABELS} of ${describe(owner)} meet ${missed}; add a label to the template first, and remove it from the selector first`,
+    remedy: `make ${TEMPLATE_LABELS} meet ${missed}`,
     path: change.type === "modified" && !change.touches(SELECTOR) ? TEMPLATE_LABELS : SELECTOR,
     evidence: [SELECTOR, TEMPLATE_LABELS].map((path) => ({ object: owner, path })),
   };
@@ -40,7 +39,7 @@ export function cannotBeAMap(owner: KubeObject): Violation | undefined {
   return {
     severity: "error",
     message: `Every reconcile will fail${owner.kind === "MachineSet" ? " and still create Machines, without end" : ""}, because the controller cannot turn ${operator === "In" ? "In without exactly one value" : `the operator ${operator}`} into labels`,
-    remedy: `select ${getString(found.item, "key") ?? "the label"} through matchLabels in ${describe(owner)}`,
+    remedy: `select ${getString(found.item, "key") ?? "the label"} through matchLabels`,
     path: found.path,
     evidence: [{ object: owner, path: found.path }],
   };
@@ -63,7 +62,7 @@ export function fightsReservedLabel(owner: KubeObject): Violation | undefined {
     return {
       severity: "error",
       message: `Machines will be created without end, because the controller sets their ${key} to ${written ?? "their set's name"} while the selector asks for ${values.join()}`,
-      remedy: `${written === null ? `remove ${key}` : `set ${key} to ${written}`} in the selector and template of ${describe(owner)}`,
+      remedy: `${written === null ? `remove ${key}` : `set ${key} to ${written}`} in the selector and template`,
       path: SELECTOR,
       evidence: [{ object: owner, path: SELECTOR }],
     };

@@ -6,11 +6,11 @@ import {
   getObject,
   getObjects,
   kindDefinedBy,
+  type KubeObject,
   listOf,
   refOf,
   servedByCrd,
   splitKind,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 
 /** The fields directly under `spec`. Deeper ones change with every release of Kubernetes. */
@@ -52,9 +52,7 @@ export default defineRule({
       message: user
         ? `${describe(user)} needs ${lacking}, but the upgrade does not apply the chart's crds/ folder, so the cluster refuses it or drops the field`
         : `The upgrade does not apply the chart's crds/ folder, so ${splitKind(kind).kind} stays without ${lacking}`,
-      remedy: owner
-        ? `Set spec.upgrade.crds: CreateReplace on ${describe(owner)}, or apply the CRDs before this change.`
-        : `Apply ${describe(head)} before this change.`,
+      remedy: owner ? `set spec.upgrade.crds: CreateReplace on ${describe(owner)}` : "apply the CRD before this change",
     });
   },
 });

@@ -1,18 +1,18 @@
 import {
   applierKindOf,
+  type Change,
+  type Context,
   describe,
   describeRef,
   holdsUnresolved,
   keyOf,
   kindOf,
+  type KubeObject,
   listOf,
   nearest,
+  type Ref,
   refKey,
   valueOf,
-  type Change,
-  type Context,
-  type KubeObject,
-  type Ref,
   type View,
 } from "../../src/rule-kit/index.js";
 
@@ -55,10 +55,10 @@ function checkNamed(ref: Ref, index: number, { object }: Change, context: Contex
     path: ["spec", "dependsOn", index, "name"],
     message: `${describe(object)} depends on ${describeRef(ref)}, which ${isSure ? "does not exist" : "Git does not declare"}, so it waits for ever`,
     remedy: elsewhere
-      ? `Write namespace: ${elsewhere.metadata.namespace ?? ""} in that entry.`
+      ? `write namespace: ${elsewhere.metadata.namespace ?? ""} in that entry`
       : meant
-        ? `Write ${meant.name}, or add ${describeRef(ref)}.`
-        : `Add ${describeRef(ref)}, or remove the entry.`,
+        ? `write ${meant.name}`
+        : `add ${describeRef(ref)}`,
   });
 }
 
@@ -73,7 +73,7 @@ export function checkDependencies(change: Change, context: Context): void {
     context.report({
       severity: "error",
       message: `${listOf(waiting.map(describe), 3)} ${waiting.length > 1 ? "depend" : "depends"} on ${describe(object)}, and will wait for ever once it is gone`,
-      remedy: `Take ${ref.name} out of their dependsOn in the same change.`,
+      remedy: `take ${ref.name} out of their dependsOn in the same change`,
     });
     return;
   }
@@ -86,6 +86,6 @@ export function checkDependencies(change: Change, context: Context): void {
     severity: "error",
     path: "spec.dependsOn",
     message: `The dependencies ${cycle.join(" → ")} form a cycle, so none of them ever syncs`,
-    remedy: "Remove one of these dependsOn entries.",
+    remedy: "remove one of these dependsOn entries",
   });
 }

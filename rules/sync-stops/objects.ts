@@ -1,5 +1,8 @@
 import {
   annotation,
+  type Applier,
+  type Change,
+  type Context,
   CRD,
   describe,
   get,
@@ -10,14 +13,11 @@ import {
   keyOf,
   kindDefinedBy,
   kindOf,
+  type KubeObject,
   label,
   refOf,
   splitKind,
   valueOf,
-  type Applier,
-  type Change,
-  type Context,
-  type KubeObject,
   type Violation,
 } from "../../src/rule-kit/index.js";
 
@@ -35,8 +35,7 @@ function lacksNamespace(
     severity: "error",
     path: "metadata.name",
     message: `${object.kind} ${ref.name} has no namespace, and Flux fills in none, so its sync stops`,
-    remedy:
-      "Set metadata.namespace, a namespace in its kustomization, or spec.targetNamespace on the Flux Kustomization.",
+    remedy: "set metadata.namespace",
   };
 }
 
@@ -63,7 +62,7 @@ function staysEncrypted(change: Change, context: Context): Violation | undefined
     path: losesKey ? "spec.decryption" : "metadata.name",
     key: "sops",
     message: `${describe(secret)} is encrypted with SOPS, but ${describe(owner)} has no decryption, so its sync stops`,
-    remedy: `Set spec.decryption on ${describe(owner)}, with provider: sops and the key's secretRef.`,
+    remedy: `set spec.decryption on ${describe(owner)}, with provider: sops and the key's secretRef`,
   };
 }
 
@@ -79,7 +78,7 @@ function isTooLarge({ base, head, applier, former }: Change, context: Context): 
     severity: "error",
     key: "size",
     message: `${describe(head)} is ${Math.ceil(sizeOf(head) / 1024)} KiB, and client-side apply keeps a copy in an annotation that holds 256 KiB, so the sync fails`,
-    remedy: "Add the sync option ServerSideApply=true, to the object or to its Application.",
+    remedy: "add the sync option ServerSideApply=true, to the object or to its Application",
   };
 }
 
@@ -98,7 +97,7 @@ function isNotAdopted(change: Change): Violation | undefined {
     severity: stored ? "error" : "warning",
     key: "ownership",
     message: `${describe(object)} exists without Helm's ownership marks, and ${describe(owner)} may not take it over, so the upgrade fails`,
-    remedy: `Remove spec.upgrade.disableTakeOwnership from ${describe(owner)} for this upgrade, or first give the object the label app.kubernetes.io/managed-by: Helm and the meta.helm.sh annotations.`,
+    remedy: `remove spec.upgrade.disableTakeOwnership from ${describe(owner)} for this upgrade`,
   };
 }
 
@@ -139,7 +138,7 @@ function precedesItsCrd(change: Change, context: Context): Violation | undefined
     severity: served.status === "absent" ? "error" : "warning",
     path: "kind",
     message: `${describe(object)} is in the same sync as ${describe(release)}, which brings its CRD; Flux tries every object first, so neither is ever applied`,
-    remedy: `Move ${describe(object)} to a Kustomization that has dependsOn for this one.`,
+    remedy: `move it to a Kustomization that has dependsOn for this one`,
   };
 }
 
@@ -150,7 +149,7 @@ function emptiesItsApplier(change: Change, context: Context): Violation | undefi
   return {
     severity: "warning",
     message: `The change leaves ${generated ? `Application ${generated}` : describe(owner)} with no objects, and without allowEmpty its automated sync stops and prunes nothing`,
-    remedy: "Remove the Application too, or set spec.syncPolicy.automated.allowEmpty: true to prune it all.",
+    remedy: "set spec.syncPolicy.automated.allowEmpty: true to prune it all",
   };
 }
 

@@ -1,5 +1,7 @@
 import {
   APPLICATION,
+  type Change,
+  type Context,
   describe,
   fitsWildcards,
   get,
@@ -11,17 +13,15 @@ import {
   isBuiltIn,
   isUnresolved,
   itemsAt,
-  keyOf,
-  kindOf,
-  listOf,
-  nearest,
-  refOf,
-  type Change,
-  type Context,
   type Json,
   type JsonObject,
+  keyOf,
+  kindOf,
   type KubeObject,
+  listOf,
+  nearest,
   type PathLike,
+  refOf,
   type View,
 } from "../../src/rule-kit/index.js";
 
@@ -142,7 +142,7 @@ function report(
       ...(at ? { object: at, path: ["spec", field] } : { path }),
       key: `${keyOf(subject)} ${what}`,
       message: `${describe(project)} does not allow ${what}, so Argo CD will not sync ${describe(subject)}`,
-      remedy: `Allow it through spec.${field} of ${describe(project)}, or use another project.`,
+      remedy: `allow it through spec.${field} of ${describe(project)}`,
     });
   }
 }
@@ -159,7 +159,7 @@ function checkExists(name: string, change: Change, context: Context): void {
     severity: incomplete ? "warning" : "error",
     path: "spec.project",
     message: `${describe(change.object)} belongs to the project ${name}, which ${incomplete ? "Git does not declare" : "does not exist"}, so Argo CD will not sync it`,
-    remedy: meant ? `Write ${meant.name}, or add the AppProject.` : `Add the AppProject ${name}.`,
+    remedy: meant ? `write ${meant.name}` : `add the AppProject ${name}`,
   });
 }
 
@@ -176,7 +176,7 @@ function checkEditedProject({ base, head, deletes, object }: Change, context: Co
     context.report({
       severity: "error",
       message: `Without ${describe(object)}, Argo CD stops syncing ${listOf(members.map(describe), 3)}`,
-      remedy: "Move them to another project first.",
+      remedy: "move them to another project first",
     });
   }
   if (!base || !head) return;

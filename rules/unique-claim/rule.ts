@@ -50,9 +50,7 @@ export default defineRule({
       context.report({
         severity: isSure ? "error" : "warning",
         message: `${refuser} will refuse this ${head.kind}, because ${describe(holder)} ${isPruned ? `still has ${what}: it is pruned only after the apply` : `has ${what}`}`,
-        remedy: isPruned
-          ? `keep the name ${holder.metadata.name}, or remove that object in an earlier pull request`
-          : `take ${what} from one of the two`,
+        remedy: isPruned ? "remove the old object in an earlier pull request" : `take ${what} from one of the two`,
         path,
         key: keyOf(holder),
       });

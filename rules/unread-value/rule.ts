@@ -19,7 +19,7 @@ export default defineRule({
       severity: "warning",
       path: `${path}.spec`,
       message: `${describe(change.object)} has a chart block under its values, where Flux does not look, so it has no effect`,
-      remedy: "Indent it so that it is spec.chart.",
+      remedy: "indent it so that it is spec.chart",
     });
   },
 });

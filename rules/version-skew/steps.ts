@@ -1,31 +1,31 @@
 import {
   annotation,
   AWS_MANAGED_CONTROL_PLANE,
+  type Change,
   classOf,
   CLUSTER,
+  type Context,
   describe,
   describeRef,
+  type Fact,
   findAll,
   formatVersion,
   get,
   getString,
   getStrings,
+  type GroupKind,
   installed,
   isOlder,
   KUBEADM_CONTROL_PLANE,
+  type KubeObject,
   machinesOf,
   parseVersion,
   partsOf,
   predates,
   runningAs,
   valueOf,
-  versionFact,
-  type Change,
-  type Context,
-  type Fact,
-  type GroupKind,
-  type KubeObject,
   type Version,
+  versionFact,
   type Violation,
 } from "../../src/rule-kit/index.js";
 
@@ -65,15 +65,15 @@ function stepBack({ object, from, to }: Step, { refusesBack }: ControlPlane): Ve
       refusesBack && !isUnchecked
         ? `The webhook will refuse to take ${describe(object)} ${step}`
         : `The control plane will be rolled ${step}, which Kubernetes does not support once the newer version has run`,
-    remedy: `keep ${describe(object)} at ${formatVersion(from)}; to go back, build a new cluster or restore etcd from before the upgrade`,
+    remedy: `stay at ${formatVersion(from)}`,
   };
 }
 
-function skip({ object, from, to }: Step, unless = "", evidence: Fact[] = []): Verdict {
+function skip({ from, to }: Step, unless = "", evidence: Fact[] = []): Verdict {
   return {
     severity: unless ? "warning" : "error",
     message: `Cluster API will refuse to take the control plane from ${formatVersion(from)} to ${formatVersion(to)}, which skips a minor version${unless}`,
-    remedy: `upgrade ${describe(object)} to ${minorAfter(from)} first, and wait for each step to finish`,
+    remedy: `upgrade to ${minorAfter(from)} first, and wait for each step to finish`,
     evidence,
   };
 }
@@ -98,7 +98,7 @@ function stepByClass(step: Step, context: Context): Verdict | undefined {
   return {
     severity: "error",
     message: `Cluster API will refuse ${formatVersion(to)}, because ${describe(clusterClass)} does not list it`,
-    remedy: `add ${formatVersion(to)} to spec.kubernetesVersions of ${describe(clusterClass)}, or choose a version from there`,
+    remedy: `add ${formatVersion(to)} to spec.kubernetesVersions of ${describe(clusterClass)}`,
     evidence: [{ object: clusterClass, path: "spec.kubernetesVersions" }],
   };
 }
@@ -132,13 +132,13 @@ function unfinishedUpgrade({ object, from, to }: Step, context: Context): Verdic
 }
 
 /** An upgrade that is still under way leaves members at an older version than the spec has. */
-function outrunsMembers({ object, to }: Step, before: KubeObject): Verdict | undefined {
+function outrunsMembers({ to }: Step, before: KubeObject): Verdict | undefined {
   const oldest = parseVersion(getString(before, "status.version"));
   if (!oldest || to[1] - oldest[1] < 2) return undefined;
   return {
     severity: "warning",
     message: `Members that still run ${formatVersion(oldest)} will skip a minor version if this lands before their upgrade ends`,
-    remedy: `merge once status.version of ${describe(object)} has reached ${minorAfter(oldest)}`,
+    remedy: `merge once status.version has reached ${minorAfter(oldest)}`,
     evidence: [{ object: before, path: "status.version" }],
   };
 }

@@ -1,4 +1,6 @@
 import {
+  type Change,
+  type Context,
   controllerOf,
   controlPlaneVersionOf,
   describe,
@@ -7,6 +9,7 @@ import {
   groupBy,
   installed,
   keyOf,
+  type KubeObject,
   label,
   listOf,
   MACHINE_DEPLOYMENT,
@@ -16,9 +19,6 @@ import {
   versionFact,
   WORKER_KINDS,
   WORKER_VERSION,
-  type Change,
-  type Context,
-  type KubeObject,
 } from "../../src/rule-kit/index.js";
 
 /** How many minor versions a kubelet may trail the API server. */
@@ -50,7 +50,7 @@ export function checkWorker(change: Change, context: Context): void {
       ...place,
       severity: "error",
       message: `No node will come up at ${ours}, because workers cannot be newer than their control plane at ${theirs}`,
-      remedy: `upgrade ${name} to v${own[0]}.${own[1]} first, then ${describe(worker)}`,
+      remedy: `upgrade ${name} to v${own[0]}.${own[1]} first`,
     });
     return;
   }
@@ -59,7 +59,7 @@ export function checkWorker(change: Change, context: Context): void {
       ...place,
       severity: "warning",
       message: `Workers at ${ours} will trail their control plane at ${theirs} by more than ${MAX_LAG} minor versions, which Kubernetes does not support`,
-      remedy: `set the version of ${describe(worker)} to ${theirs}`,
+      remedy: `set the workers' version to ${theirs}`,
     });
     return;
   }
@@ -70,7 +70,7 @@ export function checkWorker(change: Change, context: Context): void {
       path: WORKER_VERSION,
       severity: "warning",
       message: `Workers at ${ours} may start before the control plane is there, because Cluster API before v1.9 does not hold them back by default`,
-      remedy: `upgrade ${name} first, and ${describe(worker)} in a second change`,
+      remedy: `upgrade ${name} first, and the workers in a second change`,
       evidence: [plane, versionFact(controller)],
     });
   }

@@ -1,8 +1,10 @@
 // What Cluster API's webhooks ask of a Cluster and its ClusterClass together.
 import {
+  type Change,
   classEntry,
   classOf,
   comparable,
+  type Context,
   describe,
   findAll,
   get,
@@ -12,17 +14,15 @@ import {
   holdsUnresolved,
   isObject,
   isWorker,
+  type Json,
+  type KubeObject,
   partsOf,
+  type Path,
   refKey,
+  type Role,
   slotsOf,
   valueOf,
   WORKER_LISTS,
-  type Change,
-  type Context,
-  type Json,
-  type KubeObject,
-  type Path,
-  type Role,
 } from "../../src/rule-kit/index.js";
 
 /** Something that a Cluster asks for and a class lacks. */
@@ -131,7 +131,7 @@ export function checkClusterAgainstClass(change: Change, context: Context): void
     context.report({
       severity: "error",
       message: `Cluster API will refuse this Cluster: ${describe(clusterClass)} has no ${lacks}`,
-      remedy: "use what the class has, or add it to the class",
+      remedy: "use what the class has",
       path: inCluster,
       key: lacks,
     });
@@ -141,7 +141,7 @@ export function checkClusterAgainstClass(change: Change, context: Context): void
     context.report({
       severity: "error",
       message: `Cluster API will refuse the move to ${describe(clusterClass)}: ${says}`,
-      remedy: "move to a class with the same kinds of templates, or build a new Cluster",
+      remedy: "move to a class with the same kinds of templates",
       path: "spec.topology",
       key: says,
     });

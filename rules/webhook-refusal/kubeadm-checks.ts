@@ -1,6 +1,6 @@
 import { KUBEADM_CONTROL_PLANE } from "../../src/rule-kit/index.js";
 import { MACHINE_NAMING, METADATA, TAINTS, version } from "./machines-checks.js";
-import { exclusive, isSet, matching, required, under, uniqueBy, valueOr, type Check, type Webhook } from "./webhook.js";
+import { type Check, exclusive, isSet, matching, required, under, uniqueBy, valueOr, type Webhook } from "./webhook.js";
 
 const IS_IGNITION = `${valueOr("format", "''")} == 'ignition'`;
 const each = (list: string, test: string): string => `${valueOr(list, "[]")}.all(item, ${test})`;
@@ -68,7 +68,7 @@ const PLANE_AND_TEMPLATE: Check[] = [
     `${CLUSTER_CONFIGURATION}.{dns,etcd.local}.imageTag`,
     /^[-\w.]*$/,
     "a valid image tag",
-    "use only letters, digits, -, _ and .",
+    "use only letters, digits, dots, - and _",
   ),
   matching(
     `${CLUSTER_CONFIGURATION}.dns.imageTag`,

@@ -8,6 +8,7 @@ export const OWN_BUNDLES = {
   program: "src/cli/program.ts",
   subcommands: "src/cli/subcommands.ts",
   steps: "src/run/steps.ts",
+  fix: "src/run/fix.ts",
   "read-settings": "src/config/read-settings.ts",
   validations: "src/kube/schema/validations.ts",
   expressions: "src/kube/cel/expressions.ts",

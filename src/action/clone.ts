@@ -15,6 +15,14 @@ export class Clone {
     private readonly token: string,
   ) {}
 
+  /** Whether two commits hold the same text in a file. */
+  agreeOn(file: string, first: string, second: string): boolean {
+    const [one, other] = [first, second].map((commit) =>
+      tryGit(this.root, "rev-parse", "--verify", `${commit}:${file}`),
+    );
+    return one?.ok === true && one.output === other?.output;
+  }
+
   /** Sets up every later call to Git in this process, the linter's own included. */
   prepare(): void {
     if (tryGit(this.root, "rev-parse").complaint.includes("dubious ownership")) this.trustWorkspace();

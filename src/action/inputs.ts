@@ -1,6 +1,6 @@
+import { getInput } from "@actions/core";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { getInput } from "@actions/core";
 import { FAIL_ON, type FailOn } from "../api/fail-on.js";
 import { digest } from "../base/digest.js";
 import { RunError } from "../base/errors.js";
@@ -13,7 +13,8 @@ export interface Inputs {
   kubeconfig: string | undefined;
   failOn: FailOn;
   failOnUnchecked: boolean;
-  comment: boolean;
+  comment: "true" | "false" | "always";
+  plan: boolean;
   commentKey: string | undefined;
   commentAuthor: string | undefined;
   sarifFile: string | undefined;
@@ -69,6 +70,8 @@ export function readInputs(): Inputs {
       kubeVersion: text("kube-version"),
       apiVersions: lines("api-version"),
       schemaLocations: lines("schema-location"),
+      render: text("render"),
+      fix: flag("fix"),
       live: lines("live"),
       context: text("context"),
       cluster: flag("cluster"),
@@ -78,7 +81,8 @@ export function readInputs(): Inputs {
     kubeconfig: text("kubeconfig"),
     failOn: choice("fail-on", FAIL_ON, "error"),
     failOnUnchecked: flag("fail-on-unchecked"),
-    comment: flag("comment", true),
+    comment: choice("comment", ["true", "false", "always"] as const, "true"),
+    plan: flag("plan"),
     commentKey: text("comment-key") ?? usualCommentKey(),
     commentAuthor: text("comment-author"),
     sarifFile: sarifFile && resolve(cwd, sarifFile),

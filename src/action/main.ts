@@ -1,5 +1,6 @@
 import { error as annotateError } from "@actions/core";
 import { exitCodeOf } from "../api/fail-on.js";
+import { unique } from "../base/collections.js";
 import { messageOf } from "../base/errors.js";
 import { exitOnceFlushed } from "../base/exit.js";
 import { workingDirectory } from "../git/compare.js";
@@ -28,7 +29,12 @@ async function run(): Promise<number> {
   const range = await findRange(clone, event, inputs.base);
   const { base, head, branch, notice } = range;
 
-  const report = await lint({ ...options, base, head, exactBase: true });
+  const report = await lint({ ...options, base, head, exactBase: true, fix: false });
+  // The verdict is on the commit, which the fixes do not alter.
+  if (options.fix && report.findings.some(({ fix }) => fix?.safe)) {
+    const { notices } = await lint({ ...options, base, exactBase: true, render: undefined });
+    report.notices = unique([...report.notices, ...notices]);
+  }
   report.compared.head = shortId(head);
   if (report.compared.base === base) report.compared.base = branch ? `${branch} at ${shortId(base)}` : shortId(base);
   if (notice) report.notices.push(notice);
@@ -40,7 +46,7 @@ async function run(): Promise<number> {
       `Live state was not read, as a pull request from ${outsider} gets no secrets. The checks that need only Git ran.`,
     );
   }
-  await publish(report, inputs, event, range);
+  await publish(report, inputs, event, range, clone);
   return exitCodeOf(report, inputs.failOn, inputs.failOnUnchecked);
 }
 

@@ -1,18 +1,21 @@
+import { endGroup, info, setOutput, startGroup, summary, warning } from "@actions/core";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { endGroup, info, setOutput, startGroup, summary, warning } from "@actions/core";
 import type { Report } from "../api/report.js";
 import { messageOf } from "../base/errors.js";
+import { formatReport } from "../report/format.js";
 import { toGithub } from "../report/github.js";
-import { toMarkdown, type MarkdownOptions } from "../report/markdown.js";
+import { type MarkdownOptions, toMarkdown } from "../report/markdown.js";
 import { visible } from "../report/plain.js";
-import { toText } from "../report/text.js";
-import { writeReports, type Destination } from "../report/write.js";
-import { ApiRefusal, updateComment } from "./comment.js";
+import { type Destination, writeReports } from "../report/write.js";
+import { Clone } from "./clone.js";
+import { updateComment } from "./comment.js";
 import type { WorkflowEvent } from "./event.js";
+import { ApiRefusal } from "./github-api.js";
 import type { Inputs } from "./inputs.js";
 import type { Range } from "./range.js";
+import { suggestFixes } from "./suggestions.js";
 
 /** The runner drops a summary that passes 1 MiB. */
 const LONGEST_SUMMARY = 1_000_000;
@@ -22,7 +25,9 @@ export async function addToSummary(markdown: string): Promise<void> {
 }
 
 function links({ serverUrl, repository }: WorkflowEvent, range: Range): MarkdownOptions {
+  const run = process.env.GITHUB_RUN_ID;
   return {
+    wholeAt: run && `${serverUrl}/${repository}/actions/runs/${run}`,
     linkTo: ({ file, line, revision }) =>
       `${serverUrl}/${repository}/blob/${range[revision]}/${file.split("/").map(encodeURIComponent).join("/")}#L${line}`,
   };
@@ -36,6 +41,7 @@ async function writeOutputs(report: Report, { sarifFile }: Inputs, markdown: Mar
   const destinations: Destination[] = [
     { format: "json", file: join(folder, "report.json") },
     { format: "markdown", file: join(folder, "report.md") },
+    { format: "html", file: join(folder, "report.html") },
     { format: "sarif", file: sarifFile ?? join(folder, "report.sarif") },
   ];
   await writeReports(report, destinations, markdown);
@@ -43,16 +49,28 @@ async function writeOutputs(report: Report, { sarifFile }: Inputs, markdown: Mar
 }
 
 /** The verdict stands without the comment, so a failure here is only reported. */
-async function comment(report: Report, inputs: Inputs, event: WorkflowEvent, markdown: MarkdownOptions): Promise<void> {
+async function comment(
+  report: Report,
+  inputs: Inputs,
+  event: WorkflowEvent,
+  range: Range,
+  clone: Clone,
+): Promise<void> {
   const { apiUrl, repository, pullRequest } = event;
   const { token, commentKey: key, commentAuthor: author } = inputs;
-  if (!inputs.comment || pullRequest?.number === undefined) return;
+  if (inputs.comment === "false" || pullRequest?.number === undefined) return;
   if (token === "") {
     info("No comment was written, as there is no github-token.");
     return;
   }
   try {
-    await updateComment({ apiUrl, repository, number: pullRequest.number, token, key, author }, report, markdown);
+    const thread = { apiUrl, repository, number: pullRequest.number, token, key, author };
+    await updateComment(thread, report, links(event, range), inputs.comment === "always");
+    // The test merge was judged, and its lines are the branch's only where base has left the file alone.
+    const { headCommit } = pullRequest;
+    if (headCommit && report.findings.some(({ fix }) => fix) && (await clone.obtain(headCommit))) {
+      await suggestFixes(thread, report, headCommit, (file) => clone.agreeOn(file, headCommit, range.head));
+    }
   } catch (error) {
     const isLimited = error instanceof ApiRefusal && error.isRateLimit;
     const isRefused = error instanceof ApiRefusal && !isLimited && [403, 404].includes(error.status);
@@ -67,13 +85,19 @@ async function comment(report: Report, inputs: Inputs, event: WorkflowEvent, mar
   }
 }
 
-export async function publish(report: Report, inputs: Inputs, event: WorkflowEvent, range: Range): Promise<void> {
+export async function publish(
+  report: Report,
+  inputs: Inputs,
+  event: WorkflowEvent,
+  range: Range,
+  clone: Clone,
+): Promise<void> {
   const markdown = links(event, range);
   process.stdout.write(toGithub(report));
   startGroup("The whole report");
-  process.stdout.write(toText(report));
+  process.stdout.write(await formatReport(report, "text", { plan: inputs.plan }));
   endGroup();
-  await addToSummary(toMarkdown(report, { ...markdown, limit: LONGEST_SUMMARY }));
-  await comment(report, inputs, event, markdown);
+  await addToSummary(toMarkdown(report, { linkTo: markdown.linkTo, limit: LONGEST_SUMMARY }));
+  await comment(report, inputs, event, range, clone);
   await writeOutputs(report, inputs, markdown);
 }

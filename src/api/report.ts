@@ -33,6 +33,20 @@ export interface Evidence {
   note?: string | undefined;
 }
 
+/** Puts `text`, which has no final line break, in the place of the lines from `line` to `endLine` at head. */
+export interface Edit {
+  file: string;
+  line: number;
+  endLine: number;
+  text: string;
+}
+
+export interface Fix {
+  /** It writes what the author must have meant, so `--fix` applies it. Others take a decision. */
+  safe: boolean;
+  edits: Edit[];
+}
+
 export interface Finding {
   rule: string;
   severity: Severity;
@@ -49,6 +63,7 @@ export interface Finding {
   evidence: Evidence[];
   /** `<cause>-<target>`: two hashes, both stable across moved lines and files. */
   fingerprint: string;
+  fix?: Fix | undefined;
 }
 
 export interface SuppressedFinding extends Finding {
@@ -85,6 +100,24 @@ export interface NodeCount {
   nodes?: number | undefined;
 }
 
+/** One field of a changed object. `from` is missing where it is added, and `to` where it is removed. */
+export interface FieldChange {
+  object: ObjectName;
+  /** A list item is named by its keys: `spec.template.spec.containers[name=app].image`. */
+  path: string;
+  from?: Json | undefined;
+  to?: Json | undefined;
+  /** A version label, a checksum or a schema's description, which reports fold into one line. */
+  isRoutine?: true;
+}
+
+export interface ImageChange {
+  object: ObjectName;
+  container: string;
+  from?: string | undefined;
+  to?: string | undefined;
+}
+
 export interface TargetPlan {
   target: string;
   /** Some of the change was not seen, so the lists may lack objects. */
@@ -101,6 +134,10 @@ export interface TargetPlan {
   /** Pools that gain nodes, and pools that lose them. */
   additions?: NodeCount[];
   removals?: NodeCount[];
+  /** Claims, volumes and their holders whose data goes, or may go, with a deletion. */
+  dataDeleted?: ObjectName[];
+  fields?: FieldChange[];
+  images?: ImageChange[];
 }
 
 export interface Report {

@@ -56,11 +56,22 @@ export interface Fact {
   note?: string;
 }
 
+/** Sets a field, removes it, renames its key, or quotes its value as written. An index one past the end of a list appends to it. */
+export type FieldEdit = { path: PathLike } & ({ set: Json } | { remove: true } | { rename: string } | { quote: true });
+
+export interface FieldFix {
+  /** It writes what the author must have meant, so `--fix` applies it. */
+  safe: boolean;
+  /** Default: the object that the finding points at. */
+  object?: KubeObject;
+  edits: FieldEdit[];
+}
+
 export interface Violation {
   severity: Severity;
   /** What will happen, in one sentence with no full stop. */
   message: string;
-  /** What to do about it, with this object's names in it. */
+  /** One action, in under 160 characters. The report names the object already. */
   remedy: string;
   /** The object to point at: the one that the author edited. Default: the one being checked. */
   object?: KubeObject;
@@ -71,6 +82,10 @@ export interface Violation {
   key?: string;
   /** Puts the object, or the one that `of` names, in the plan, as a pool whose nodes are replaced. */
   replaces?: { nodes: number | undefined; of?: KubeObject | undefined };
+  /** Puts these in the plan, as objects whose data is deleted. */
+  destroys?: readonly KubeObject[];
+  /** The one right edit. It is offered where the file that has those fields is certain. */
+  fix?: FieldFix | undefined;
 }
 
 /**

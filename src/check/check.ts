@@ -1,6 +1,6 @@
 import type { Coverage, Report, Skipped, TargetPlan } from "../api/report.js";
 import type { Json } from "../base/json.js";
-import { settle, type Lazy } from "../base/pending.js";
+import { type Lazy, settle } from "../base/pending.js";
 import type { Side } from "../base/side.js";
 import { IN_SUBMODULE } from "../git/tree.js";
 import { isManifestPath } from "../manifest/file-names.js";
@@ -12,7 +12,7 @@ import { Locator } from "./locate.js";
 import { NEVER_APPLIED, neverApplied } from "./never-applied.js";
 import { PublishedSchemas } from "./published-schemas.js";
 import type { ActiveRule } from "./run-rules.js";
-import { runTarget, type CheckContext } from "./run-target.js";
+import { type CheckContext, runTarget } from "./run-target.js";
 import { templateFiller } from "./template-filler.js";
 import { Tracer } from "./trace.js";
 
@@ -64,11 +64,14 @@ export async function check(
   const context: CheckContext = {
     ...{ all, crds, locator },
     rules: config.rules,
+    hasAppliers: workspace.targets.some(({ head }) =>
+      head.some(({ type, parent }) => type !== "applier" && parent !== undefined),
+    ),
     wants: (unit) => (input === undefined ? workspace.wants(unit) : unit.overrides === true),
     schemaFiles: () => config.schemaFiles.get(),
     fillTemplates: templateFiller(workspace.sides.head),
     published: new PublishedSchemas(schemaLocations, workspace.sides.head, workspace.selection.kubeVersion),
-    trace: new Tracer(locator, sources).trace,
+    tracer: new Tracer(locator, sources),
   };
   const results = await Promise.all(states.map((state) => runTarget(state, context)));
   const sum = (count: "objectsChanged" | "objectsChecked"): number =>

@@ -4,7 +4,7 @@ import { refOf } from "../kube/object.js";
 import { TargetState } from "../predict/target-state.js";
 import type { Fault, Gap, Output, Unit } from "../render/unit.js";
 import { placeNear } from "./causes.js";
-import { doubtAbout, fingerprintOf, nameOfObject, severityUnder, type PlacedFinding } from "./findings.js";
+import { doubtAbout, fingerprintOf, nameOfObject, type PlacedFinding, severityUnder } from "./findings.js";
 import { Locator } from "./locate.js";
 import type { ActiveRule } from "./run-rules.js";
 
@@ -32,7 +32,7 @@ function droppedBases(before: Output | undefined, unit: Unit): Fault[] {
       rule: "prune-cascade",
       severity: "warning",
       message: `Dropping the remote base ${base} deletes all that it held, which was not read and may include stored data`,
-      remedy: "Pass --allow-remote to see what goes.",
+      remedy: "pass --allow-remote to see what goes",
       ...{ key: base, file, near: [base] },
     }));
 }

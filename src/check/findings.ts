@@ -1,16 +1,17 @@
-import type { Evidence, Finding, Location, ObjectName } from "../api/report.js";
+import type { Evidence, Finding, ObjectName } from "../api/report.js";
 import type { Fact, Severity, Violation } from "../api/rule.js";
 import { worstFirst } from "../api/severity.js";
 import { compareText, getOrAdd, groupBy } from "../base/collections.js";
 import { digest } from "../base/digest.js";
-import { differences, formatPath, get, toPath, type Json, type Path } from "../base/json.js";
-import { keyOf, refOf, type KubeObject } from "../kube/object.js";
-import { holdsSecrets } from "../kube/secrets/recognise.js";
+import { differences, formatPath, get, type Json, type Path, toPath } from "../base/json.js";
+import { keyOf, type KubeObject, refOf } from "../kube/object.js";
+import { holdsSecrets, isPublicInSecret } from "../kube/secrets/recognise.js";
 import type { TargetState } from "../predict/target-state.js";
 import type { Declaration } from "../render/manifest-index.js";
 import type { Gap, Unit } from "../render/unit.js";
 import type { Delta } from "../targets/diff.js";
 import type { ActiveRule, Outcome } from "./run-rules.js";
+import { Tracer } from "./trace.js";
 
 /** A finding in one target, with what suppression needs to know. */
 export interface PlacedFinding {
@@ -19,9 +20,6 @@ export interface PlacedFinding {
   base?: KubeObject | undefined;
   head?: KubeObject | undefined;
 }
-
-/** Finds the source line behind a field of a declared object. */
-export type Trace = (delta: Delta, path: Path) => Location;
 
 export function fingerprintOf(cause: readonly string[], target: string): string {
   return `${digest(cause).slice(0, 20)}-${digest(target).slice(0, 8)}`;
@@ -36,9 +34,7 @@ export function severityUnder({ severity }: ActiveRule, given: Severity): Severi
 }
 
 function printable(object: KubeObject, path: Path, value: Json | undefined): Json | undefined {
-  return holdsSecrets(object) && !/^(apiVersion|kind|metadata|type|immutable)$/.test(String(path[0]))
-    ? undefined
-    : value;
+  return holdsSecrets(object) && !isPublicInSecret(path) ? undefined : value;
 }
 
 function evidenceOf({ object, path, value, source, note }: Fact, state: TargetState): Evidence {
@@ -62,23 +58,31 @@ function deltaOf(object: KubeObject, state: TargetState): Delta | undefined {
 
 export const doubtAbout = (unit: Unit): Gap | undefined => unit.output().gaps?.find(({ isDoubt }) => isDoubt);
 
-const IF_NOT_OURS =
-  "The object comes from a remote source: make the edit through its values or a patch, or stay on the earlier version.";
+/** A repaired build makes all its objects look new, with the faults that they have long had. */
+function doubtOfAge(
+  { unit, origin }: Declaration,
+  state: TargetState,
+  { locator }: Tracer,
+): Pick<Gap, "reason"> | undefined {
+  const isRepaired = state.changedUnits.base.some((old) => old.id === unit.id && old.output().failure !== undefined);
+  return isRepaired && origin && !locator.isChanged(origin.file)
+    ? { reason: "base does not build, and the fault may be older than the change" }
+    : undefined;
+}
+
+const NOT_OURS = "it comes from a remote source, so an edit goes into its values or a patch";
 
 /** Whoever bumps a version does not own what it renders. */
-function remedyFor({ remedy, severity }: Violation, { unit, origin, ref }: Declaration): string {
+function isRemote({ unit, origin, ref }: Declaration): boolean {
   const isGenerated = ref.kind === "ConfigMap" || ref.kind === "Secret";
-  const isRemote = unit.fetched !== undefined || (unit.type === "build" && !origin && !isGenerated);
-  return isRemote && severity !== "info"
-    ? `${IF_NOT_OURS} ${remedy.charAt(0).toUpperCase()}${remedy.slice(1)}`
-    : remedy;
+  return unit.fetched !== undefined || (unit.type === "build" && !origin && !isGenerated);
 }
 
 export function toFinding(
   violation: Violation,
   { active, change }: Outcome,
   state: TargetState,
-  trace: Trace,
+  tracer: Tracer,
 ): PlacedFinding {
   const named =
     violation.object && violation.object !== change.object ? deltaOf(violation.object, state) : change.delta;
@@ -94,9 +98,14 @@ export function toFinding(
     head && named && get(head, edited) !== get(base, edited) ? printable(object, edited, get(base, edited)) : undefined;
   const field = reported.filter((segment) => typeof segment === "string");
   const declaration = delta.head ?? delta.base ?? change.declaration;
-  const doubt = violation.severity === "error" ? doubtAbout(declaration.unit) : undefined;
+  const doubt =
+    violation.severity === "error"
+      ? (doubtAbout(declaration.unit) ?? doubtOfAge(declaration, state, tracer))
+      : undefined;
+  const fixed = violation.fix?.object ? deltaOf(violation.fix.object, state)?.head : named?.head;
   const facts = [
     ...(violation.evidence ?? []),
+    ...(violation.severity !== "info" && isRemote(declaration) ? [{ object, path: "", note: NOT_OURS }] : []),
     ...(doubt ? [{ object, path: "", note: `this is not certain, as ${doubt.reason}` }] : []),
   ];
   return {
@@ -106,14 +115,15 @@ export function toFinding(
       rule: active.rule.id,
       severity: severityUnder(active, doubt ? "warning" : violation.severity),
       message: violation.message,
-      remedy: remedyFor(violation, declaration),
+      remedy: violation.remedy,
       targets: [state.name],
       object: nameOfObject(object),
       path: reported.length > 0 ? formatPath(reported) : undefined,
       was: typeof was === "object" ? undefined : was,
-      location: trace(delta, edited),
+      location: tracer.trace(delta, edited),
       evidence: facts.map((fact) => evidenceOf(fact, state)),
       fingerprint: fingerprintOf([active.rule.id, keyOf(object), formatPath(field), violation.key ?? ""], state.name),
+      fix: violation.fix && fixed && tracer.fix(fixed, violation.fix),
     },
   };
 }

@@ -1,4 +1,4 @@
-import { STANDARD_INPUT, type Location } from "../api/report.js";
+import { type Location, STANDARD_INPUT } from "../api/report.js";
 import { getOrAdd } from "../base/collections.js";
 import type { Path } from "../base/json.js";
 import { lazy } from "../base/pending.js";
@@ -71,7 +71,7 @@ export class Locator {
   atPath(side: Side, file: string, at: Path, isSafe: boolean): Location {
     const source = this.sourceOf(side, file);
     source.positions ??= new (positioning.get().Positions)(this.text(side, file));
-    return this.at(side, file, source.positions.of(at), isSafe);
+    return this.at(side, file, source.positions.of(at, isSafe), isSafe, at.at(-1) === "apiVersion");
   }
 
   /** `forSecret`: the line may hold the value of a Secret that is rendered from it. */
@@ -85,9 +85,10 @@ export class Locator {
     return forSecret || excerpt === undefined ? location : { ...location, excerpt };
   }
 
-  private at(side: Side, file: string, position: Position, isSafe: boolean): Location {
+  private at(side: Side, file: string, position: Position, isSafe: boolean, isOnVersion = false): Location {
     const { lines, holdsSecret } = this.sourceOf(side, file);
     const excerpt = lines[position.line - 1] ?? "";
+    const matters = isOnVersion || !excerpt.startsWith("apiVersion:");
     // A line in flow style or minified JSON can hold a neighbouring Secret too.
     const mayLeak = isSafe
       ? mayHoldSecret(excerpt)
@@ -96,7 +97,7 @@ export class Locator {
       file: this.trees[side].realPaths.get(file) ?? file,
       ...position,
       revision: side,
-      ...(!mayLeak && excerpt.length <= MAX_EXCERPT && { excerpt }),
+      ...(!mayLeak && matters && excerpt.length <= MAX_EXCERPT && { excerpt }),
     };
   }
 }

@@ -1,15 +1,24 @@
+import type { Fix } from "../api/report.js";
+import { getList } from "../base/json.js";
 import { isWithin, nameOf, parentOf } from "../base/paths.js";
 import { describe, keyOf } from "../kube/object.js";
+import { parseDocuments } from "../manifest/documents.js";
 import { kustomizationFileIn } from "../render/kustomize/references.js";
 import { UNLISTED } from "../targets/discover.js";
 import { DEFAULT_TARGET } from "../targets/names.js";
 import type { Workspace } from "../targets/workspace.js";
-import { fingerprintOf, nameOfObject, severityUnder, type PlacedFinding } from "./findings.js";
+import { fingerprintOf, nameOfObject, type PlacedFinding, severityUnder } from "./findings.js";
+import { fixOf } from "./fixes.js";
 import { Locator } from "./locate.js";
 import type { ActiveRule } from "./run-rules.js";
 
 export const NEVER_APPLIED = "never-applied";
-const ON_PURPOSE = /(^|[-_./])(examples?|samples?|templates?|tmpl|disabled|bak)([-_./]|$)/i;
+const ON_PURPOSE = /(^|[-_./])(examples?|samples?|templates?|tmpl|disabled|bak|upstream|vendor)([-_./]|$)/i;
+
+function listingFix(file: string, name: string, locator: Locator): Fix | undefined {
+  const listed = getList(parseDocuments(locator.text("head", file)).values?.[0], "resources");
+  return fixOf(false, [{ file, document: 0, edit: { path: ["resources", listed.length], set: name } }], locator);
+}
 
 /** New manifests that lie beside a kustomization which does not list them. */
 export function neverApplied(
@@ -45,7 +54,8 @@ export function neverApplied(
         rule: NEVER_APPLIED,
         severity: severityUnder(active, "warning"),
         message: `${describe(object.object)} will never be applied, as ${listing} does not list ${name}`,
-        remedy: `Add ${name} under resources in ${listing}. If something else applies it, list it under exclude in .lint-manifests.yaml.`,
+        remedy: `add ${name} under resources there`,
+        fix: listingFix(listing, name, locator),
         targets: [target],
         object: nameOfObject(object.object),
         location: locator.atPath("head", file, [...object.at, "metadata", "name"], false),

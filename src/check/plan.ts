@@ -1,10 +1,11 @@
 import type { ObjectName, TargetPlan } from "../api/report.js";
 import type { Change } from "../api/rule.js";
-import { compareText, groupBy, total } from "../base/collections.js";
+import { compareText, groupBy, total, unique } from "../base/collections.js";
 import { get, getNumber } from "../base/json.js";
 import { demandAll } from "../base/pending.js";
 import { valueOf } from "../kube/lookup.js";
 import { keyOf } from "../kube/object.js";
+import { fieldChanges, imageChanges } from "./field-changes.js";
 import { nameOfObject } from "./findings.js";
 import { nodeCounts } from "./node-counts.js";
 import type { Outcome } from "./run-rules.js";
@@ -61,5 +62,10 @@ export function planOf(target: string, unordered: Change[], outcomes: Outcome[])
         same.slice(0, 1).map(({ object }) => ({ object, nodes: total(same.map(({ nodes }) => nodes)) })),
       ),
     ...nodeCounts(changes),
+    dataDeleted: unique(outcomes.flatMap(({ violations }) => violations.flatMap(({ destroys = [] }) => destroys))).map(
+      nameOfObject,
+    ),
+    fields: changes.flatMap(fieldChanges),
+    images: changes.flatMap(imageChanges),
   };
 }

@@ -12,17 +12,20 @@ import { rendered } from "../render/manifest-index.js";
 import type { Unit } from "../render/unit.js";
 import { isOnEditedLine } from "./causes.js";
 import { newFaults, toFaultFinding, type UnitFault } from "./faults.js";
-import { distinct, toFinding, type PlacedFinding, type Trace } from "./findings.js";
+import { distinct, type PlacedFinding, toFinding } from "./findings.js";
 import type { Locator } from "./locate.js";
 import { planOf } from "./plan.js";
 import { PublishedSchemas } from "./published-schemas.js";
-import { runRules, type ActiveRule } from "./run-rules.js";
+import { type ActiveRule, runRules } from "./run-rules.js";
+import { Tracer } from "./trace.js";
 import { sortUnread, toUnreadable, UNREADABLE_MANIFEST } from "./unreadable.js";
 
 /** What all the targets of a run share. */
 export interface CheckContext {
   all: boolean;
   rules: readonly ActiveRule[];
+  /** Whether the repository says what is applied, through Flux or Argo CD. */
+  hasAppliers: boolean;
   /** Whether the PATH arguments and the configuration leave a unit in. */
   wants(unit: Unit): boolean;
   crds: Record<Side, RepositoryCrds>;
@@ -30,7 +33,7 @@ export interface CheckContext {
   fillTemplates: Context["fillTemplates"];
   published: PublishedSchemas;
   locator: Locator;
-  trace: Trace;
+  tracer: Tracer;
 }
 
 export interface TargetResult {
@@ -85,7 +88,7 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
 
   const changedAtHead = new Set(changed.head);
   const untouched = units.filter((unit) => !changedAtHead.has(unit));
-  const unread = sortUnread({ base: [...changed.base, ...untouched], head: units }, run.all);
+  const unread = sortUnread({ base: [...changed.base, ...untouched], head: units }, run.all, run.hasAppliers);
 
   const ruleNamed = (id: string): ActiveRule | undefined => run.rules.find(({ rule }) => rule.id === id);
   const unreadable = ruleNamed(UNREADABLE_MANIFEST);
@@ -103,7 +106,7 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
         .map((active) => () => toFaultFinding(found, active, state, run.locator)),
     ),
     ...outcomes.flatMap((outcome) =>
-      outcome.violations.map((violation) => () => toFinding(violation, outcome, state, run.trace)),
+      outcome.violations.map((violation) => () => toFinding(violation, outcome, state, run.tracer)),
     ),
     ...(unreadable ? unread.failures.map((failure) => () => toUnreadable(failure, unreadable, name, run.locator)) : []),
   ];

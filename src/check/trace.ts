@@ -1,10 +1,11 @@
-import type { Location } from "../api/report.js";
+import type { Fix, Location } from "../api/report.js";
+import type { FieldFix } from "../api/rule.js";
 import { finderBy, getOrAdd, unique } from "../base/collections.js";
-import { equal, get, getList, getString, type Json, type Path } from "../base/json.js";
+import { equal, get, getList, getString, type Json, type Path, toPath } from "../base/json.js";
 import { nameOf } from "../base/paths.js";
 import { demandAll } from "../base/pending.js";
 import type { Side } from "../base/side.js";
-import { splitKind, type KubeObject } from "../kube/object.js";
+import { type KubeObject, splitKind } from "../kube/object.js";
 import { holdsSecrets } from "../kube/secrets/recognise.js";
 import { isUnresolved } from "../kube/unresolved.js";
 import { CHART_FILE, isManifestPath } from "../manifest/file-names.js";
@@ -13,6 +14,7 @@ import type { Declaration } from "../render/manifest-index.js";
 import type { Sources } from "../render/sources.js";
 import { lineageOf, type Unit } from "../render/unit.js";
 import type { Delta } from "../targets/diff.js";
+import { fixOf } from "./fixes.js";
 import type { Locator } from "./locate.js";
 
 /** A manifest or patch in a source file. */
@@ -65,7 +67,7 @@ export class Tracer {
   private readonly written = new Map<Unit, Map<string, Written[]>>();
 
   constructor(
-    private readonly locator: Locator,
+    readonly locator: Locator,
     private readonly sources: Sources,
   ) {}
 
@@ -112,6 +114,30 @@ export class Tracer {
         this.editedLine(base ? [base, head] : [head], words);
     }
     return edited ?? show(giving.at(-1) ?? parts[0]) ?? this.inTemplate(declaration, side, path);
+  };
+
+  /** The edits that make a rule's fix in the documents that an object is written in. */
+  readonly fix = (declaration: Declaration, { safe, edits }: FieldFix): Fix | undefined => {
+    const { object, origin, unit } = declaration;
+    if (holdsSecrets(object) || unit.fetched) return undefined;
+    const sources = edits.map((edit) => {
+      const path = toPath(edit.path);
+      const value = get(object, path);
+      const parts =
+        origin?.at && !unit.parent
+          ? [{ ...origin, at: origin.at, path, value }]
+          : this.contributionsTo(declaration, "head", path);
+      const giving = parts.filter((part) => part.value !== undefined);
+      // A field that two documents give would come back from the other. A new one goes into the manifest, not a patch.
+      const [part, rival] = value === undefined ? parts.filter(({ file }) => file === origin?.file) : giving;
+      const last = path.at(-1);
+      const isAppended = value === undefined && typeof last === "number";
+      if (!part || rival || !equal(part.value, value) || part.path.includes(-1) || (isAppended && parts.length > 1))
+        return undefined;
+      const [document, ...within] = [...part.at, ...part.path];
+      return { file: part.file, document: Number(document), edit: { ...edit, path: within } };
+    });
+    return fixOf(safe, sources, this.locator);
   };
 
   /** The documents of a kind in the files that a unit is built from. */

@@ -2,14 +2,15 @@ import type { Skipped } from "../api/report.js";
 import type { Side } from "../base/side.js";
 import type { Failure, Unit } from "../render/unit.js";
 import { placeNear } from "./causes.js";
-import { fingerprintOf, severityUnder, type PlacedFinding } from "./findings.js";
+import { fingerprintOf, type PlacedFinding, severityUnder } from "./findings.js";
 import type { Locator } from "./locate.js";
 import type { ActiveRule } from "./run-rules.js";
 
 export const UNREADABLE_MANIFEST = "unreadable-manifest";
 
 export interface Unread {
-  failures: { unit: Unit; failure: Failure }[];
+  /** `isIdle`: nothing is seen to apply it. */
+  failures: { unit: Unit; failure: Failure; isIdle?: boolean }[];
   skipped: Skipped[];
 }
 
@@ -23,7 +24,7 @@ const isNewSyntaxError = (now: Failure, before: Failure): boolean =>
   now.column !== undefined && !(before.column !== undefined && before.file === now.file);
 
 /** Sorts what could not be read into what the change is to blame for, and what is only counted. */
-export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boolean): Unread {
+export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boolean, hasAppliers: boolean): Unread {
   const atBase = new Map(units.base.map((unit) => [unit.id, unit.output()]));
   const unread: Unread = { failures: [], skipped: [] };
   for (const unit of units.head) {
@@ -52,7 +53,7 @@ export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boole
       (before && (!before.failure || isNewSyntaxError(failure, before.failure))) ||
       (!before && !mayBeUnfinished(unit, failure))
     ) {
-      unread.failures.push({ unit, failure });
+      unread.failures.push({ unit, failure, isIdle: hasAppliers && !before && !unit.parent && unit.type === "build" });
     } else {
       const when = before ? "does not build at base or at head" : "does not build on its own";
       unread.skipped.push({ reason: `${when}: ${failure.message}`, file: unit.root });
@@ -62,7 +63,7 @@ export function sortUnread(units: Record<Side, readonly Unit[]>, standing: boole
 }
 
 export function toUnreadable(
-  { unit, failure }: Unread["failures"][number],
+  { unit, failure, isIdle }: Unread["failures"][number],
   active: ActiveRule,
   target: string,
   locator: Locator,
@@ -75,13 +76,15 @@ export function toUnreadable(
   return {
     finding: {
       rule: UNREADABLE_MANIFEST,
-      severity: severityUnder(active, "error"),
-      message: isFile ? `this manifest cannot be read: ${message}` : `the build fails: ${message}`,
+      severity: severityUnder(active, isIdle ? "warning" : "error"),
+      message: isFile
+        ? `this manifest cannot be read: ${message}`
+        : `the build fails${isIdle ? ", though nothing applies it yet" : ""}: ${message}`,
       remedy:
         failure.remedy ??
         (isFile
-          ? `correct ${file}; if it is not meant to be applied, list it under exclude in .lint-manifests.yaml`
-          : `correct ${file}, so that ${unit.builder?.command ?? "its sync"} succeeds`),
+          ? "correct the file, or exclude it in .lint-manifests.yaml if it is never applied"
+          : `correct the file, so that ${unit.builder?.command ?? "its sync"} succeeds`),
       targets: [target],
       location: at
         ? locator.atPath("head", file, at, false)

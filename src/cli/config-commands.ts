@@ -1,16 +1,42 @@
-import { relative } from "node:path";
 import type { Command } from "commander";
-import { count } from "../base/prose.js";
+import { relative } from "node:path";
+import { count, listOf } from "../base/prose.js";
 import { visible } from "../report/plain.js";
-import { optionsOf, type Flags } from "./flag-values.js";
+import { type Flags, optionsOf } from "./flag-values.js";
 import { addLiveFlags, addSelectionFlags, nonEmpty } from "./flags.js";
 import { withProgress } from "./terminal.js";
 
+const MAX_CAUSES = 5;
 const shown = (file: string): string => visible(relative(process.cwd(), file));
 
-async function init(): Promise<void> {
-  const { initConfig } = await import("../commands/init.js");
-  process.stdout.write(`Wrote ${shown(await initConfig(process.cwd()))}\n`);
+async function init({ workflow }: { workflow?: string | true }): Promise<void> {
+  const command = await import("../commands/init.js");
+  const action = workflow === true ? command.UNKNOWN_ACTION : workflow;
+  const { written, targets, tools, hosts, kubeVersions, files, unseen } = await withProgress((onProgress) =>
+    command.init({ onProgress }, action),
+  );
+  const seen = files - [...unseen.values()].flat().length;
+  const causes = [...unseen].sort(([, a], [, b]) => b.length - a.length).slice(0, MAX_CAUSES);
+  const lines = [
+    ...written.map((file) => `Wrote ${shown(file)}`),
+    ...(workflow === true ? ["In the workflow, put the account that hosts lint-manifests in the place of OWNER."] : []),
+    "",
+    `Targets:      ${
+      listOf(
+        targets.map(({ name }) => name),
+        6,
+      ) || "none"
+    }`,
+    `Tools:        ${listOf(tools) || "none; plain manifests"}`,
+    `Remote hosts: ${listOf(hosts, 6) || "none"}`,
+    `Kubernetes:   ${kubeVersions.length === 1 ? listOf(kubeVersions) : `${listOf(kubeVersions) || "not found"}; set kubeVersion for charts that ask`}`,
+    "",
+    files === 0
+      ? "There are no manifests here yet."
+      : `Seen whole: ${seen} of ${count(files, "file")} (${Math.floor((100 * seen) / files)}%).${causes.length > 0 ? " To see more:" : ""}`,
+    ...causes.map(([remedy, same]) => `  ${count(same.length, "file")}, such as ${same[0] ?? ""}: ${remedy}`),
+  ];
+  process.stdout.write(`${lines.map(visible).join("\n")}\n`);
 }
 
 async function baseline({ output, prune, ...flags }: Flags & { output?: string; prune?: boolean }): Promise<void> {
@@ -28,5 +54,9 @@ export function registerConfigCommands(program: Command): void {
     .option("--output <FILE>", "write here (default: the configured baseline)", nonEmpty)
     .option("--prune", "only drop the entries whose findings are gone");
   addLiveFlags(addSelectionFlags(command)).action(baseline);
-  program.command("init").description("write a starting .lint-manifests.yaml").action(init);
+  program
+    .command("init")
+    .description("write a .lint-manifests.yaml for this repository, and say how much of it can be seen")
+    .option("--workflow [ACTION]", "also write a GitHub workflow that uses this OWNER/REPOSITORY@REF")
+    .action(init);
 }

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { FAIL_ON } from "../api/fail-on.js";
 import { FORMATS, isFormat } from "../report/format.js";
 import type { Destination } from "../report/write.js";
@@ -25,6 +25,9 @@ export function registerLintCommand(program: Command): void {
     .addOption(new Option("--format <FORMAT>", "the report's format").choices(FORMATS).default(DEFAULT_FLAGS.format))
     .option("--output <FILE>", "write the report here, and nothing to standard output", nonEmpty)
     .option("--report <FORMAT=FILE>", "write a further report; repeatable", destination)
+    .option("--plan", "print the plan, with its fields, in the text report")
+    .option("--render <DIR>", "write each target's rendered objects here, with Secrets masked", nonEmpty)
+    .option("--fix", "apply the safe fixes to the working tree")
     .addOption(failOn.choices(FAIL_ON).default(DEFAULT_FLAGS.failOn))
     .option("--fail-on-unchecked", "exit 1 where a changed file was not seen whole")
     .optionsGroup("Options:")

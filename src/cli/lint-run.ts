@@ -1,9 +1,9 @@
 import { exitCodeOf, type FailOn } from "../api/fail-on.js";
 import { RunError } from "../base/errors.js";
-import { formatReport, type Format } from "../report/format.js";
+import { type Format, formatReport } from "../report/format.js";
 import type { Destination } from "../report/write.js";
 import { lint } from "../run/lint.js";
-import { optionsOf, type Flags } from "./flag-values.js";
+import { type Flags, optionsOf } from "./flag-values.js";
 import { wantsColour, withProgress } from "./terminal.js";
 
 export interface LintFlags extends Flags {
@@ -12,6 +12,9 @@ export interface LintFlags extends Flags {
   report?: Destination[];
   failOn: FailOn;
   failOnUnchecked?: boolean;
+  plan?: boolean;
+  render?: string;
+  fix?: boolean;
 }
 
 export const DEFAULT_FLAGS: LintFlags = { format: "text", failOn: "error" };
@@ -26,7 +29,7 @@ async function readInput(): Promise<Buffer> {
 
 export async function runLint(
   args: string[],
-  { format, output, report: more = [], failOn, failOnUnchecked, ...flags }: LintFlags,
+  { format, output, report: more = [], failOn, failOnUnchecked, plan, render, fix, ...flags }: LintFlags,
 ): Promise<void> {
   const file = output === STANDARD_STREAM ? undefined : output;
   const destinations = file === undefined ? more : [{ format, file }, ...more];
@@ -35,9 +38,12 @@ export async function runLint(
 
   const paths = args.filter((path) => path !== STANDARD_STREAM);
   const input = paths.length < args.length ? await readInput() : undefined;
-  const report = await withProgress((onProgress) => lint({ ...optionsOf(flags, paths), input, onProgress }));
+  const report = await withProgress((onProgress) =>
+    lint({ ...optionsOf(flags, paths), input, render, fix, onProgress }),
+  );
 
   process.exitCode = exitCodeOf(report, failOn, failOnUnchecked);
-  if (file === undefined) process.stdout.write(await formatReport(report, format, { colour: wantsColour(), failOn }));
-  await writer?.writeReports(report, destinations, { failOn });
+  if (file === undefined)
+    process.stdout.write(await formatReport(report, format, { colour: wantsColour(), failOn, plan }));
+  await writer?.writeReports(report, destinations, { failOn, plan });
 }

@@ -1,52 +1,48 @@
-import { lstatSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { lstatSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { RunError } from "../base/errors.js";
+import { makeFolder } from "../base/make-folder.js";
 import { CONFIG_FILE, CONFIG_FILES } from "../config/own-files.js";
+import { workingDirectory } from "../git/compare.js";
 import { findRepository } from "../git/repository.js";
+import type { LintOptions } from "../run/options.js";
+import { configText, workflowText } from "./init-files.js";
+import { kubeVersionsIn } from "./kube-versions.js";
 import { remoteHostsIn } from "./remote-hosts.js";
+import { measureSight, type Sight } from "./sight.js";
 
-const TEMPLATE = `# Every key is optional. Paths and globs start from the root of the repository.
-version: 1
+const WORKFLOW_FILE = ".github/workflows/lint-manifests.yml";
+export const UNKNOWN_ACTION = "OWNER/lint-manifests@main";
 
-# Severities: error, warning, info or off. "lint-manifests rules" lists the rules.
-# rules:
-#   node-rollout: off
-#   pdb-blocks-drain: error
+export interface Started extends Sight {
+  written: string[];
+  hosts: string[];
+  kubeVersions: string[];
+}
 
-# Files that are never applied to a cluster.
-# exclude:
-#   - docs/**
-
-# Without these, targets are found from the layout. "lint-manifests targets" shows them.
-# targets:
-#   prod:
-#     paths: [clusters/prod]
-#     context: prod
-
-# Findings that you accept. Each needs a reason, and may expire.
-# suppressions:
-#   - rule: pdb-blocks-drain
-#     object: PodDisruptionBudget/shop/ledger
-#     reason: The ledger fails over by hand before a drain.
-#     expires: 2099-12-31
-`;
-
-const REMOTE = `
-# Charts, artifacts and repositories are fetched from these, once this file is on the base branch.
-remote:
-  hosts:
-`;
-
-/** Writes a starting configuration at the root of the repository, and gives its path. */
-export async function initConfig(cwd: string): Promise<string> {
+/** Writes a configuration at the root of the repository, and a workflow that uses `action` if that is given. */
+export async function init(options: LintOptions, action: string | undefined): Promise<Started> {
+  if (action !== undefined && !/^[\w.-]+\/[\w./-]+@[\w./-]+$/.test(action))
+    throw new RunError(`${action} names no Action; write it as ${UNKNOWN_ACTION}`);
+  const cwd = workingDirectory(options);
   const root = findRepository(cwd)?.root ?? cwd;
-  const existing = CONFIG_FILES.find((name) => lstatSync(join(root, name), { throwIfNoEntry: false }));
+  const isThere = (name: string): boolean => lstatSync(join(root, name), { throwIfNoEntry: false }) !== undefined;
+  const existing = (action === undefined ? CONFIG_FILES : [WORKFLOW_FILE]).find(isThere);
   if (existing) throw new RunError(`${join(root, existing)} already exists; edit it, or remove it first`);
-  const file = join(root, CONFIG_FILE);
-  const hosts = await remoteHostsIn(cwd);
-  await writeFile(file, TEMPLATE + (hosts.length > 0 ? REMOTE + hosts.map((host) => `    - ${host}\n`).join("") : ""), {
-    flag: "wx",
+
+  const [hosts, versions] = [await remoteHostsIn(cwd), kubeVersionsIn(root)];
+  const kubeVersions = [...versions.keys()].sort();
+  const sight = await measureSight({
+    ...options,
+    cwd: root,
+    kubeVersion: kubeVersions.length === 1 ? kubeVersions[0] : undefined,
   });
-  return file;
+  const texts = new Map<string, string>();
+  if (!CONFIG_FILES.some(isThere)) texts.set(join(root, CONFIG_FILE), configText(sight, hosts, versions));
+  if (action !== undefined) texts.set(join(root, WORKFLOW_FILE), workflowText(action, sight));
+  for (const [file, text] of texts) {
+    makeFolder(dirname(file));
+    writeFileSync(file, text, { flag: "wx" });
+  }
+  return { ...sight, written: [...texts.keys()], hosts, kubeVersions };
 }

@@ -12,6 +12,7 @@ export interface ConfigFile {
   rules?: Record<string, RuleLevel | { severity?: RuleLevel; options?: JsonObject }> | null;
   include?: string[] | null;
   exclude?: string[] | null;
+  kubeVersion?: string;
   targets?: Record<string, Omit<TargetConfig, "name">> | null;
   sources?: { local?: string[] | null; foreign?: string[] | null } | null;
   remote?: { hosts?: string[] | null } | null;

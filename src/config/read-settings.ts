@@ -11,7 +11,7 @@ import type { Revisions } from "../git/comparison.js";
 import { isInEither } from "../git/named-files.js";
 import { Tree } from "../git/tree.js";
 import type { TargetConfig } from "../targets/options.js";
-import { readDocument, type Checked } from "./checked-yaml.js";
+import { type Checked, readDocument } from "./checked-yaml.js";
 import type { ConfigFile } from "./config-file.js";
 import { entriesOf } from "./entries.js";
 import { activeRules } from "./rule-settings.js";
@@ -125,6 +125,7 @@ export async function readSettings(source: Source): Promise<Settings> {
       excluded?.(file) !== true,
     targets,
     clusters: Object.entries(value.clusters ?? {}).map(([cluster, fields]) => ({ ...fields, name: cluster })),
+    kubeVersion: value.kubeVersion,
     remoteHosts: value.remote?.hosts ?? [],
     sources: { local: value.sources?.local ?? [], foreign: value.sources?.foreign ?? [] },
     // Schemas describe head's objects, so an upgrade can bring both in one change.

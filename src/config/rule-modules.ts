@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Context, Rule, Violation } from "../api/rule.js";
 import { oncePer } from "../base/collections.js";
 import { messageOf, RunError } from "../base/errors.js";
+import { get, type Json } from "../base/json.js";
 import { workingDirectory } from "../git/compare.js";
 import { importModule } from "./import-module.js";
 import { kindMistake } from "./kind-names.js";
@@ -33,7 +34,9 @@ function ruleMistake(candidate: unknown): string | undefined {
   return [...(kinds === "all" ? [] : kinds), ...reads].map(kindMistake).find(Boolean);
 }
 
-function checkViolation({ severity, message, remedy }: Unchecked<Violation>): void {
+function checkViolation({ severity, message, remedy, fix }: Unchecked<Violation>): void {
+  if (fix !== undefined && !Array.isArray(get(fix as Json, "edits")))
+    throw new TypeError("the fix of a report needs a list of edits");
   const isSeverity = severity === "error" || severity === "warning" || severity === "info";
   if (isSeverity && typeof message === "string" && typeof remedy === "string") return;
   throw new TypeError("report() needs a severity of error, warning or info, a message and a remedy");

@@ -1,18 +1,18 @@
 import {
+  type Document,
   isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
   LineCounter,
-  parseAllDocuments,
-  type Document,
   type Pair,
+  parseAllDocuments,
   type YAMLMap,
 } from "yaml";
 import { oncePer } from "../base/collections.js";
 import type { Path } from "../base/json.js";
-import { splitDocuments, type Chunk } from "./chunks.js";
+import { type Chunk, splitDocuments } from "./chunks.js";
 
 /** Lines and columns count from 1. `endColumn` is the first column after the span, on the same line. */
 export interface Position {
@@ -58,7 +58,7 @@ export class Positions {
   }
 
   /** The key or item at a path that starts with a document's index; failing that, its nearest ancestor. */
-  of([index, ...path]: Path): Position {
+  of([index, ...path]: Path, prefersName = false): Position {
     const chunk = this.chunks[Number(index)];
     if (!chunk) return { line: 1, column: 1, endColumn: 1 };
     if (!chunk.parsed) {
@@ -73,6 +73,9 @@ export class Positions {
       if (!next) break;
       step = next;
     }
+    // An object as a whole is best known by its name.
+    if (prefersName && step.node === document?.contents && document?.hasIn(["metadata", "name"]))
+      return this.of([index ?? 0, "metadata", "name"]);
     const { line, col } = lines.linePos(step.start);
     const end = (isNode(step.node) ? step.node.range?.[1] : undefined) ?? Infinity;
     const onThisLine = /^[^\r\n]*/.exec(chunk.text.slice(step.start, Math.max(end, step.start + 1)))?.[0] ?? "";

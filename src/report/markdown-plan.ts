@@ -1,16 +1,20 @@
-import type { ObjectName, TargetPlan } from "../api/report.js";
+import type { Report, TargetPlan } from "../api/report.js";
+import { groupBy } from "../base/collections.js";
 import { count, listOf } from "../base/prose.js";
-import { asCodeSpan, asMarkdownText } from "./markdown-text.js";
-import { nameOf } from "./wording.js";
+import { diffLines } from "./field-diff.js";
+import { asCodeBlock, asCodeSpan, asMarkdownText } from "./markdown-text.js";
+import { shortened, visible } from "./plain.js";
+import { circumstancesOf, type Entry, type ImageRow } from "./plan-view.js";
 
 const MAX_NAMES = 50;
+const MAX_LINES = 60;
 
 export const PLAN_HEADER = [
   "| Target | Created | Changed | Deleted | Pods restarted | Nodes replaced |",
   "| --- | --: | --: | --: | --: | --: |",
 ].join("\n");
 
-export function doesSomething({ created, changed, deleted, abandoned, replacements, isPartial }: TargetPlan): boolean {
+function doesSomething({ created, changed, deleted, abandoned, replacements, isPartial }: TargetPlan): boolean {
   return isPartial === true || [created, changed, deleted, abandoned, replacements].some((list) => list.length > 0);
 }
 
@@ -22,21 +26,11 @@ function totalOf(amounts: (number | undefined)[], holder: string): string {
   return `${known > 0 ? `${known}, and ` : ""}those of ${count(uncounted, holder)}`;
 }
 
-export function planRow({
-  target,
-  created,
-  changed,
-  deleted,
-  abandoned,
-  restarts,
-  replacements,
-  isPartial,
-}: TargetPlan): string {
+function figuresOf({ created, changed, deleted, abandoned, restarts, replacements, isPartial }: TargetPlan): string {
   const left = abandoned.length > 0 ? ` (${abandoned.length} left running)` : "";
   const amount = (known: string | number): string =>
     isPartial ? (String(known) === "0" ? "unknown" : `at least ${known}`) : String(known);
   const cells = [
-    asMarkdownText(target),
     amount(created.length),
     amount(changed.length),
     amount(deleted.length > 0 ? `**${deleted.length}**` : 0) + left,
@@ -53,26 +47,32 @@ export function planRow({
       ),
     ),
   ];
-  return `| ${cells.join(" | ")} |`;
+  return cells.join(" | ");
 }
 
-/** The names behind a row. Every deletion is named; other lists stop at a length that people still read. */
-export function planDetails(plan: TargetPlan): string {
-  const named = (object: ObjectName): string => asCodeSpan(nameOf(object));
-  const sized = (object: ObjectName, amount: number | undefined, unit: string): string =>
-    named(object) + (amount === undefined ? "" : ` (${count(amount, unit)})`);
-  const lists = {
-    deletes: plan.deleted.map(named),
-    "leaves running, though Git drops": plan.abandoned.map(named),
-    "replaces the nodes of": plan.replacements.map(({ object, nodes }) => sized(object, nodes, "node")),
-    "removes nodes from": (plan.removals ?? []).map(({ object, nodes }) => sized(object, nodes, "node")),
-    "adds nodes to": (plan.additions ?? []).map(({ object, nodes }) => sized(object, nodes, "node")),
-    restarts: plan.restarts.map(({ object, pods }) => sized(object, pods, "pod")),
-    creates: plan.created.map(named),
-    changes: plan.changed.map(named),
-  };
-  const lines = Object.entries(lists).flatMap(([verb, names]) =>
-    names.length > 0 ? `  - ${verb} ${listOf(names, verb === "deletes" ? Infinity : MAX_NAMES)}` : [],
+export function entryBlock(entry: Entry, report: Report): string {
+  const lines = diffLines(entry.fields, MAX_LINES).map(({ sign, text }) => `${sign} ${visible(text)}`);
+  const heading =
+    `**${entry.verb}** ${asCodeSpan(entry.name)} ${asMarkdownText(circumstancesOf(entry, report))}`.trimEnd();
+  return lines.length > 0 ? `${heading}\n\n${asCodeBlock(lines.join("\n"), "diff")}` : heading;
+}
+
+export const IMAGES_HEADER = "| Object | Container | From | To |\n| --- | --- | --- | --- |";
+
+export function imageRow({ name, container, from = "", to = "", targets }: ImageRow, report: Report): string {
+  const cells = [name + circumstancesOf({ targets }, report, 5), container, from, to];
+  return `| ${cells.map((cell) => asMarkdownText(shortened(cell.replace(/(?<=@sha256:\w{12})\w+/, "…"), 400))).join(" | ")} |`;
+}
+
+/** Targets with the same figures share a row. */
+export function planRows(plans: readonly TargetPlan[]): string[] {
+  return [...groupBy(plans.filter(doesSomething), figuresOf)].map(
+    ([figures, same]) =>
+      `| ${asMarkdownText(
+        listOf(
+          same.map(({ target }) => target),
+          MAX_NAMES,
+        ),
+      )} | ${figures} |`,
   );
-  return [`- ${asCodeSpan(plan.target)}`, ...lines].join("\n");
 }

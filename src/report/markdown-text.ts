@@ -14,7 +14,7 @@ export function asMarkdownText(text: string): string {
     .replace(/[&<>]/g, (character) => ENTITIES[character] ?? "");
 }
 
-function fenceFor(text: string, shortest: number): string {
+export function fenceFor(text: string, shortest: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return "`".repeat(Math.max(shortest, longest + 1));
 }
@@ -30,3 +30,6 @@ export function asCodeBlock(text: string, language: string): string {
   const fence = fenceFor(text, 3);
   return [fence + language, ...visibleLines(text), fence].join("\n");
 }
+
+export const asAddress = (url: string): string =>
+  url.replace(/[\s<>()\\`]/g, (c) => `%${Buffer.from(c).toString("hex").toUpperCase()}`);

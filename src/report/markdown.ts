@@ -1,9 +1,10 @@
 import type { Finding, Location, Report, SuppressedFinding } from "../api/report.js";
 import { count } from "../base/prose.js";
 import { fitSections, type Section } from "./markdown-fit.js";
-import { doesSomething, PLAN_HEADER, planDetails, planRow } from "./markdown-plan.js";
-import { asCodeBlock, asCodeSpan, asMarkdownText } from "./markdown-text.js";
+import { entryBlock, imageRow, IMAGES_HEADER, PLAN_HEADER, planRows } from "./markdown-plan.js";
+import { asAddress, asCodeBlock, asCodeSpan, asMarkdownText } from "./markdown-text.js";
 import { shortened } from "./plain.js";
+import { effectsOf, planViewOf } from "./plan-view.js";
 import {
   detailsOf,
   extentOf,
@@ -23,6 +24,10 @@ export interface MarkdownOptions {
   limit?: number;
   /** Markdown only: the address of a line, where it has one. */
   linkTo?: (location: Location) => string | undefined;
+  /** Markdown only: open with one line, and fold the rest, as a pull request's comment does. */
+  fold?: boolean;
+  /** Markdown only: the address to link to where something is cut. */
+  wholeAt?: string | undefined;
 }
 
 const MAX_SENTENCE = 2000;
@@ -33,13 +38,13 @@ function headline({ severity, rule, message }: Finding): string {
   return `**${severity}** ${asCodeSpan(rule)}: ${sentence(message)}`;
 }
 
-function whereabouts({ location, object }: Finding, { linkTo }: MarkdownOptions): string {
-  const address = linkTo?.(location)?.replace(
-    /[\s<>()\\`]/g,
-    (c) => `%${Buffer.from(c).toString("hex").toUpperCase()}`,
-  );
+function whereabouts({ location, object, message }: Finding, { linkTo }: MarkdownOptions): string {
+  const address = linkTo?.(location);
   const place = asCodeSpan(placeOf(location));
-  return (address ? `[${place}](${address})` : place) + (object ? ` in ${asCodeSpan(nameOf(object))}` : "");
+  return (
+    (address ? `[${place}](${asAddress(address)})` : place) +
+    (object && !message.includes(nameOf(object)) ? ` in ${asCodeSpan(nameOf(object))}` : "")
+  );
 }
 
 function findingBlock(finding: Finding, withTargets: boolean, options: MarkdownOptions): string {
@@ -65,14 +70,15 @@ function suppressedItem(finding: SuppressedFinding, options: MarkdownOptions): s
   return `- ${lines.join("\n  - ")}`;
 }
 
-const folded = (title: string): Pick<Section, "opening" | "closing"> => ({
-  opening: `<details><summary>${title}</summary>\n\n`,
-  closing: "\n\n</details>",
-});
-
 /** In the order of the page. `rank` is the order in which they get room. */
 function sectionsOf(report: Report, options: MarkdownOptions): Section[] {
-  const plans = report.plan.filter(doesSomething);
+  const folded = (title: string, lead = ""): Pick<Section, "opening" | "closing"> => ({
+    opening: `<details><summary>${title}</summary>\n\n${lead}`,
+    closing: "\n\n</details>",
+  });
+  const titled = (title: string, lead = ""): Pick<Section, "opening" | "closing"> =>
+    options.fold ? folded(title, lead) : { opening: `### ${title}\n\n${lead}` };
+  const { entries, images, routine } = planViewOf(report);
   const withTargets = hasSeveralTargets(report);
   const added = newlySuppressed(report);
   const earlier = report.suppressed.filter(({ suppression }) => !suppression.addedByChange);
@@ -81,47 +87,61 @@ function sectionsOf(report: Report, options: MarkdownOptions): Section[] {
       rank: 0,
       share: 0.1,
       noun: "cause",
-      opening: "### Not seen\n\n",
+      ...titled("Not seen"),
       items: unseenIn(report).map(({ text, remedy }) => `- ${sentence(text)}\n  - **fix:** ${sentence(remedy)}`),
-    },
-    { rank: 1, share: 0.2, noun: "target", opening: `### Plan\n\n${PLAN_HEADER}\n`, items: plans.map(planRow) },
-    {
-      rank: 5,
-      noun: "list of objects",
-      plural: "lists of objects",
-      ...folded("Objects"),
-      items: plans.map(planDetails),
     },
     {
       rank: 2,
       share: 0.3,
       noun: "new suppression",
-      opening: `### This change suppresses ${count(added.length, "finding")} by itself\n\nReview the reasons.\n\n`,
+      ...titled(`This change suppresses ${count(added.length, "finding")} by itself`, "Review the reasons.\n\n"),
       items: added.map((finding) => suppressedItem(finding, options)),
     },
     {
       rank: 4,
       noun: "finding",
-      opening: "### Findings\n\n",
+      ...titled("Findings"),
       separator: "\n\n---\n\n",
       items: report.findings.map((finding) => findingBlock(finding, withTargets, options)),
+    },
+    {
+      rank: 1,
+      share: 0.2,
+      noun: "row of targets",
+      plural: "rows of targets",
+      ...titled("Plan", `${PLAN_HEADER}\n`),
+      items: planRows(report.plan),
+    },
+    {
+      rank: 5,
+      share: 0.1,
+      noun: "image",
+      ...titled("Images", `${IMAGES_HEADER}\n`),
+      items: images.map((image) => imageRow(image, report)),
+    },
+    {
+      rank: 6,
+      noun: "object",
+      ...titled("Changes"),
+      separator: "\n\n",
+      items: [...entries.map((entry) => entryBlock(entry, report)), ...(routine ? [sentence(routine)] : [])],
     },
     {
       rank: 3,
       share: 0.1,
       noun: "note",
-      opening: "### Notes\n\n",
+      ...titled("Notes"),
       items: report.notices.map((notice) => `- ${sentence(notice)}`),
     },
     {
-      rank: 6,
+      rank: 7,
       noun: "reason for skipping",
       plural: "reasons for skipping",
       ...folded(`${report.summary.skipped} skipped`),
       items: skippedTexts(report.skipped).map((reason) => `- ${sentence(reason)}`),
     },
     {
-      rank: 7,
+      rank: 8,
       noun: "suppressed finding",
       ...folded(`${earlier.length} suppressed`),
       items: earlier.map((finding) => suppressedItem(finding, options)),
@@ -130,6 +150,15 @@ function sectionsOf(report: Report, options: MarkdownOptions): Section[] {
 }
 
 export function toMarkdown(report: Report, options: MarkdownOptions = {}): string {
-  const title = `## lint-manifests\n\n**${tallyOf(report)}** ${asMarkdownText(shortened(extentOf(report), 300))}`;
-  return fitSections(title, sectionsOf(report, options), options.limit ?? Infinity);
+  const { fold, limit = Infinity, wholeAt } = options;
+  const added = newlySuppressed(report).length;
+  const title = fold
+    ? `**lint-manifests: ${tallyOf(report)}**${added > 0 ? `, ${added} suppressed by this change` : ""} · ${effectsOf(report)}`
+    : `## lint-manifests\n\n**${tallyOf(report)}** ${asMarkdownText(shortened(extentOf(report), 300))}`;
+  return fitSections(
+    title,
+    sectionsOf(report, options),
+    limit,
+    wholeAt ? ` [The summary](${asAddress(wholeAt)}) has more.` : "",
+  );
 }

@@ -1,5 +1,6 @@
-import { STANDARD_INPUT, type Location, type Report } from "../api/report.js";
+import { type Finding, type Location, type Report, STANDARD_INPUT } from "../api/report.js";
 import type { Severity } from "../api/rule.js";
+import { groupBy } from "../base/collections.js";
 import type { JsonObject } from "../base/json.js";
 import { packageVersion } from "../base/package-root.js";
 import { uniqueFingerprints } from "./fingerprints.js";
@@ -26,14 +27,30 @@ function descriptorOf({ id, summary }: Report["rules"][number]): JsonObject {
   };
 }
 
-/** A line of base means nothing in the commit that is scanned, so a deletion is put at the top of its file. */
-function physicalLocationOf({ file, line, column, endColumn, revision }: Location): JsonObject {
+function artifactOf(file: string): JsonObject {
   const uri =
     file === STANDARD_INPUT ? "stdin" : Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
+  return { uri, uriBaseId: "%SRCROOT%" };
+}
+
+/** A line of base means nothing in the commit that is scanned, so a deletion is put at the top of its file. */
+function physicalLocationOf({ file, line, column, endColumn, revision }: Location): JsonObject {
   return {
-    artifactLocation: { uri, uriBaseId: "%SRCROOT%" },
+    artifactLocation: artifactOf(file),
     region: revision === "base" ? { startLine: 1 } : { startLine: line, startColumn: column, endColumn },
   };
+}
+
+/** A region with no columns ends before the last line's break, as an edit does. */
+function fixesOf({ fix, remedy }: Finding): JsonObject[] | undefined {
+  const artifactChanges = [...groupBy(fix?.edits ?? [], ({ file }) => file)].map(([file, edits]) => ({
+    artifactLocation: artifactOf(file),
+    replacements: edits.map(({ line, endLine, text }) => ({
+      deletedRegion: { startLine: line, endLine },
+      insertedContent: { text },
+    })),
+  }));
+  return fix && [{ description: messageOf(visible(remedy)), artifactChanges, properties: { safe: fix.safe } }];
 }
 
 export function toSarif(report: Report): string {
@@ -52,6 +69,7 @@ export function toSarif(report: Report): string {
       message: messageOf(paragraphOf(finding, report)),
       locations: [{ physicalLocation: physicalLocationOf(location), logicalLocations }],
       partialFingerprints: { primaryLocationLineHash: fingerprintOf(finding) },
+      fixes: fixesOf(finding),
       properties: { targets, revision: location.revision },
     };
   });

@@ -26,7 +26,7 @@ const MAX_SKIPPED_LINES = 15;
 function heading({ severity, rule, message, location, object }: Finding, gutter: string, paint: Colours): string[] {
   return [
     paint.bold(`${paint[TONES[severity]](`${severity}[${visible(rule)}]`)}: ${visible(message)}`),
-    `${gutter}${paint.blue("-->")} ${visible(placeOf(location) + (object ? `  ${nameOf(object)}` : ""))}`,
+    `${gutter}${paint.blue("-->")} ${visible(placeOf(location) + (object && !message.includes(nameOf(object)) ? `  ${nameOf(object)}` : ""))}`,
   ];
 }
 
@@ -65,7 +65,14 @@ function findingBlock(finding: Finding, withTargets: boolean, paint: Colours): s
   return [
     ...heading(finding, gutter, paint),
     ...quotation(finding, gutter, paint),
-    ...notes([...details, { label: "fix", lines: visibleLines(finding.remedy) }], gutter, paint),
+    ...notes(
+      [
+        ...details,
+        { label: "fix", lines: visibleLines(finding.remedy + (finding.fix?.safe ? " (--fix does this)" : "")) },
+      ],
+      gutter,
+      paint,
+    ),
   ];
 }
 
@@ -104,7 +111,12 @@ function remarksBlock({ skipped, notices }: Report, paint: Colours): string[] {
   ];
 }
 
-export function toText(report: Report, { colour = false }: { colour?: boolean } = {}): string {
+/** The plan is passed in, so that a run without one need not load what makes it. */
+export function toText(
+  report: Report,
+  { colour = false }: { colour?: boolean } = {},
+  planOf?: (report: Report, paint: Colours) => string[][],
+): string {
   const paint = picocolors.createColors(colour);
   const withTargets = hasSeveralTargets(report);
   const [worst] = report.findings;
@@ -121,6 +133,7 @@ export function toText(report: Report, { colour = false }: { colour?: boolean } 
   );
   const blocks = [
     unseenBlock(report, paint),
+    ...(planOf?.(report, paint) ?? []),
     ...report.findings.map((finding) => findingBlock(finding, withTargets, paint)),
     newSuppressionsBlock(report, paint),
     remarksBlock(report, paint),

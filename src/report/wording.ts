@@ -1,12 +1,13 @@
+import escapeStringRegexp from "escape-string-regexp";
 import { crashesIn, uncheckedIn } from "../api/fail-on.js";
 import {
-  STANDARD_INPUT,
   type Evidence,
   type Finding,
   type Location,
   type ObjectName,
   type Report,
   type Skipped,
+  STANDARD_INPUT,
   type SuppressedFinding,
 } from "../api/report.js";
 import { groupBy, oncePer, unique } from "../base/collections.js";
@@ -31,11 +32,13 @@ export function valueText(value: Json): string {
   return shortened(JSON.stringify(value), MAX_VALUE);
 }
 
-function evidenceText({ object, path, value, note }: Evidence): string {
-  if (note !== undefined) return note;
+function evidenceText({ object, path, value, note }: Evidence, subject: ObjectName | undefined): string {
+  const name = subject && nameOf(subject) === nameOf(object) ? "it" : nameOf(object);
+  if (note !== undefined)
+    return subject ? note.replace(new RegExp(`${escapeStringRegexp(nameOf(subject))}(?=[ ,]|$)`, "g"), "it") : note;
   if (path === "") return nameOf(object);
-  if (value !== undefined && value !== null) return `${nameOf(object)} has ${path} ${valueText(value)}`;
-  return object.kind === "Secret" ? `${nameOf(object)}, at ${path}` : `${nameOf(object)} has no ${path}`;
+  if (value !== undefined && value !== null) return `${name} has ${path} ${valueText(value)}`;
+  return object.kind === "Secret" ? `${nameOf(object)}, at ${path}` : `${name} has no ${path}`;
 }
 
 /** Naming a finding's targets says nothing where the run reached only one. */
@@ -49,9 +52,9 @@ export interface Detail {
 }
 
 /** What stands between a finding's message and its remedy. */
-export function detailsOf({ evidence, targets }: Finding, withTargets: boolean): Detail[] {
+export function detailsOf({ evidence, targets, object }: Finding, withTargets: boolean): Detail[] {
   return [
-    ...evidence.map((fact) => ({ label: fact.source, text: evidenceText(fact) })),
+    ...evidence.map((fact) => ({ label: fact.source, text: evidenceText(fact, object) })),
     ...(withTargets ? [{ label: targets.length === 1 ? "target" : "targets", text: listOf(targets) }] : []),
   ];
 }
@@ -61,7 +64,7 @@ export function paragraphOf(finding: Finding, report: Report): string {
   const { message, object, location, remedy } = finding;
   return [
     visible(message),
-    ...(object ? [visible(`object: ${nameOf(object)}`)] : []),
+    ...(object && !message.includes(nameOf(object)) ? [visible(`object: ${nameOf(object)}`)] : []),
     ...(location.revision === "base" ? [visible(`removed from: ${placeOf(location)}`)] : []),
     ...detailsOf(finding, hasSeveralTargets(report)).map(({ label, text }) => visible(`${label}: ${text}`)),
     ...visibleLines(`fix: ${remedy}`),

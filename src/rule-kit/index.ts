@@ -9,6 +9,8 @@ export {
   type Severity,
   type View,
   type Violation,
+  type FieldEdit,
+  type FieldFix,
 } from "../api/rule.js";
 export { worstFirst } from "../api/severity.js";
 export type { ApplierKind } from "../appliers/applier-kind.js";

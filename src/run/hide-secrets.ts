@@ -1,4 +1,5 @@
 import type { Finding, ObjectName, Report, TargetPlan } from "../api/report.js";
+import { withCredentialsHidden } from "../kube/secrets/by-name.js";
 import { SecretMask } from "../kube/secrets/mask.js";
 import type { Rendering } from "../render/context.js";
 import type { Workspace } from "../targets/workspace.js";
@@ -13,6 +14,7 @@ function hiddenIn<T extends Finding>(finding: T, mask: SecretMask): T {
     object: object && hiddenName(object, mask),
     path: path && mask.hide(path),
     was: mask.hideIn(was),
+    fix: finding.fix?.edits.every(({ text }) => mask.hide(text) === text) ? finding.fix : undefined,
     location: excerpt !== undefined && mask.hide(excerpt) === excerpt ? finding.location : location,
     evidence: evidence.map((fact) => ({
       ...fact,
@@ -25,10 +27,10 @@ function hiddenIn<T extends Finding>(finding: T, mask: SecretMask): T {
 }
 
 /** A name that the API server would accept is public. Any other may have swallowed the line below it. */
-const isPublic = (name: string): boolean => /^[a-z\d][-a-z\d.:]*$/.test(name);
+export const isPublicName = (name: string): boolean => /^[a-z\d][-a-z\d.:]*$/.test(name);
 
 function hiddenName(object: ObjectName, mask: SecretMask): ObjectName {
-  const hidden = (text: string): string => (isPublic(text) ? text : mask.hide(text));
+  const hidden = (text: string): string => (isPublicName(text) ? text : mask.hide(text));
   const { apiVersion, kind, namespace, name } = object;
   return {
     apiVersion: hidden(apiVersion),
@@ -47,6 +49,20 @@ function hiddenInPlan(plan: TargetPlan, mask: SecretMask): TargetPlan {
     changed: names(changed),
     deleted: names(deleted),
     abandoned: names(abandoned),
+    dataDeleted: plan.dataDeleted && names(plan.dataDeleted),
+    fields: plan.fields?.map(({ object, path, from, to, ...rest }) => ({
+      object: hiddenName(object, mask),
+      path: mask.hide(path),
+      from: withCredentialsHidden(mask.hideIn(from), path),
+      to: withCredentialsHidden(mask.hideIn(to), path),
+      ...rest,
+    })),
+    images: plan.images?.map(({ object, container, from, to }) => ({
+      object: hiddenName(object, mask),
+      container,
+      from: from && mask.hide(from),
+      to: to && mask.hide(to),
+    })),
   };
 }
 
@@ -60,7 +76,7 @@ export function withSecretsHidden(report: Report, { sources, revisions }: Worksp
     object,
     ...evidence.map((fact) => fact.object),
   ]);
-  mask.allow(named.flatMap((object) => [object?.name ?? "", object?.namespace ?? ""]).filter(isPublic));
+  mask.allow(named.flatMap((object) => [object?.name ?? "", object?.namespace ?? ""]).filter(isPublicName));
   return {
     ...report,
     findings: findings.map((finding) => hiddenIn(finding, mask)),

@@ -3,10 +3,14 @@ import { RunError } from "../base/errors.js";
 import { compare } from "../git/compare.js";
 import { loadDeclarations } from "../git/comparison.js";
 import { assembleReport } from "./assemble-report.js";
-import { resolveOptions, type LintOptions } from "./options.js";
+import { type LintOptions, resolveOptions } from "./options.js";
 
 /** Says what a change will break. Rejects with a RunError when the run cannot be done. */
 export async function lint(options: LintOptions = {}): Promise<Report> {
+  return options.fix ? (await import("./fix.js")).lintAndFix(options, lintOnce) : lintOnce(options);
+}
+
+async function lintOnce(options: LintOptions): Promise<Report> {
   const settings = resolveOptions(options);
   const { input } = settings;
   const comparison = await compare(settings.git, input !== undefined);
@@ -31,6 +35,8 @@ export async function lint(options: LintOptions = {}): Promise<Report> {
     options.onProgress?.("checking");
     const checked = await steps.check(states, workspace, config, settings);
     const sorted = await steps.suppressIn(checked, revisions, config, settings);
+    if (settings.renderTo)
+      sorted.notices.push(...(await (await steps.loadRenderWriter()).writeRendered(settings.renderTo, workspace)));
     return steps.withSecretsHidden(steps.reportOn(checked, sorted, comparison, config, live), workspace);
   } catch (error) {
     throw steps.errorWithSecretsHidden(error, rendering);

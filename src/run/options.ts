@@ -5,7 +5,7 @@ import type { ConfigOptions } from "../config/options.js";
 import { workingDirectory } from "../git/compare.js";
 import type { GitOptions } from "../git/options.js";
 import { parseVersion } from "../kube/version.js";
-import { namesLiveState, type LiveOptions } from "../live/options.js";
+import { type LiveOptions, namesLiveState } from "../live/options.js";
 import { decode } from "../manifest/decode.js";
 import type { RenderOptions } from "../render/options.js";
 import type { SuppressOptions } from "../suppress/options.js";
@@ -23,6 +23,10 @@ export interface LintOptions extends GitOptions, LiveOptions, RenderOptions, Sup
   apiVersions?: readonly string[];
   /** Folders or URL templates with JSON Schemas, as kubeconform takes them. */
   schemaLocations?: readonly string[];
+  /** A folder for each target's rendered objects at head. */
+  render?: string;
+  /** Apply the safe fixes to the working tree. */
+  fix?: boolean;
 }
 
 /** The caller's options, dealt out to the rooms that read them. */
@@ -35,6 +39,7 @@ export interface RunSettings {
   config: ConfigOptions;
   input: string | undefined;
   schemaLocations: string[];
+  renderTo: string | undefined;
   /** Whether there is something to check, or work to do, even when no manifest has changed. */
   needsWholeRun: boolean;
 }
@@ -62,7 +67,7 @@ export function resolveOptions(options: LintOptions): RunSettings {
   checkCapabilities(options);
   const { config, configFrom, ruleModules, rules, refuseNewSuppressions, baseline } = options;
   const cwd = workingDirectory(options);
-  const narrowsOrWidens = [all, target, config, paths?.length, ruleModules?.length].some(Boolean);
+  const narrowsOrWidens = [all, target, config, options.render, paths?.length, ruleModules?.length].some(Boolean);
   return {
     git: { cwd, paths, base, exactBase, head, staged, baseDir, all },
     live: { cwd, live, context, kubeconfig, kubeconfigText, inCluster, cluster, requestTimeout, onProgress },
@@ -71,6 +76,7 @@ export function resolveOptions(options: LintOptions): RunSettings {
     schemaLocations: schemaLocations
       .filter((location) => location !== "default")
       .map((location) => schemaAddress(location, cwd)),
+    renderTo: options.render === undefined ? undefined : resolve(cwd, options.render),
     suppress: { cwd, configFrom, refuseNewSuppressions, baseline },
     config: { cwd, config, configFrom, ruleModules, rules },
     input: input === undefined ? undefined : decode(Buffer.from(input)),

@@ -9,3 +9,5 @@ export { readConfig } from "./read-config.js";
 export { reportOn, suppressIn } from "./report-on.js";
 
 export { errorWithSecretsHidden, withSecretsHidden } from "./hide-secrets.js";
+
+export const loadRenderWriter = (): Promise<typeof import("./write-rendered.js")> => import("./write-rendered.js");

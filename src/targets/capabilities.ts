@@ -2,8 +2,8 @@
 import { unique } from "../base/collections.js";
 import { isWithin, parentOf } from "../base/paths.js";
 import { demandAll, settle } from "../base/pending.js";
-import { isBuiltIn } from "../kube/groups.js";
 import type { Revisions } from "../git/comparison.js";
+import { isBuiltIn } from "../kube/groups.js";
 import { valueOf } from "../kube/lookup.js";
 import { CRD, groupOf, kindOf, splitKind } from "../kube/object.js";
 import { isOlder, parseVersion, type Version } from "../kube/version.js";
@@ -48,7 +48,7 @@ function groupsInGit({ base, head, changed }: Revisions, sources: Sources): Set<
 export function capabilitiesFrom(
   revisions: Revisions,
   sources: Sources,
-  { targets }: TargetLayout,
+  { targets, kubeVersion: usual }: TargetLayout,
   selection: TargetSelection,
   access: LiveAccess | undefined,
 ): RenderContext["capabilitiesOf"] {
@@ -57,7 +57,10 @@ export function capabilitiesFrom(
     const configured = targets.find(({ name }) => name === target);
     const live = target === undefined ? undefined : await access?.sourceOf(target);
     const kubeVersion =
-      selection.kubeVersion ?? configured?.kubeVersion ?? (live && valueOf(await settle(() => live.serverVersion())));
+      selection.kubeVersion ??
+      configured?.kubeVersion ??
+      (live && valueOf(await settle(() => live.serverVersion()))) ??
+      usual;
     if (asked === undefined) return { kubeVersion, served: [], absent: [] };
 
     const { TYPES } = await import("../kube/schema/built-in.js");

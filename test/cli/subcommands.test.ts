@@ -39,7 +39,7 @@ describe.concurrent("subcommands", () => {
 
   test("init writes a valid file at the root, and never overwrites", async ({ expect }) => {
     const { root, cli, write } = createRepository({ "apps/a.yaml": configMap("a", "good") });
-    expect((await cli(["init"], { cwd: join(root, "apps") })).stdout).toBe(`Wrote ../${CONFIG}\n`);
+    expect((await cli(["init"], { cwd: join(root, "apps") })).stdout).toContain(`Wrote ../${CONFIG}\n`);
     const uncommented = read(root, CONFIG).replace(/^# (?=[a-z]+:$| )/gm, "");
     expect(uncommented).toMatch(/^suppressions:/m);
     write({ [CONFIG]: uncommented });

@@ -1,18 +1,20 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeBaseline } from "../../src/commands/write-baseline.js";
 import { lint } from "../../src/run/lint.js";
 import { CONFIG, configMap, flagged, lintChange } from "../support/flagged.js";
 import { lacks } from "../support/programs.js";
-import { createRepository } from "../support/repository.js";
+import { createRepository, PROJECT_ROOT } from "../support/repository.js";
 
-test("the entry that prune-cascade prints lets the deletion through", async () => {
-  const metadata = { name: "data", namespace: "shop" };
+test("the entry on prune-cascade's page lets the deletion through", async () => {
+  const metadata = { name: "uploads", namespace: "shop" };
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   const base = { "claim.yaml": { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata, spec } };
   const { findings } = await lintChange(base, { "claim.yaml": null });
   expect(findings).toMatchObject([{ rule: "prune-cascade" }]);
 
-  const [entry] = /^acknowledge:[^]*/m.exec(findings[0].remedy);
+  const [entry] = /^acknowledge:[^`]*/m.exec(readFileSync(join(PROJECT_ROOT, "rules/prune-cascade/README.md"), "utf8"));
   const report = await lintChange(base, { "claim.yaml": null, [CONFIG]: entry }, { configFrom: "base" });
   expect(report).toMatchObject({ findings: [], notices: [], suppressed: [{ suppression: { by: "acknowledge" } }] });
 });

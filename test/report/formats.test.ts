@@ -122,7 +122,7 @@ test("gitlab", async () => {
 });
 
 describe("markdown", () => {
-  test("opens with the plan for each target", async () => {
+  test("has the plan for each target", async () => {
     const restarts = [{ object: POOL, pods: 6 }, { object: POOL }];
     const plan = [
       planOf("prod", { deleted: [POOL], abandoned: [POOL], restarts, replacements: [{ object: POOL, nodes: 3 }] }),
@@ -130,13 +130,14 @@ describe("markdown", () => {
     ];
     const page = await formatReport({ ...FULL, plan }, "markdown");
     expect(page.match(/^###.*/gm)).toEqual([
-      "### Plan",
       "### This change suppresses 1 finding by itself",
       "### Findings",
+      "### Plan",
+      "### Changes",
       "### Notes",
     ]);
     expect(page).toContain("| prod | 0 | 1 | **1** (1 left running) | 6, and those of 1 workload | 3 |\n\n");
-    expect(page).toContain("- deletes `AWSManagedMachinePool fleet/workers-eks`");
+    expect(page).toContain("**delete** `AWSManagedMachinePool fleet/workers-eks`");
     expect(page).toContain("```yaml\nacknowledge:\n  - rule: prune-cascade\n```");
   });
 
@@ -151,7 +152,7 @@ describe("markdown", () => {
     const page = await formatReport(reportOf({ findings, plan }), "markdown", { limit });
     expect(Buffer.byteLength(page)).toBeLessThanOrEqual(limit);
     const shown = page.match(/größe/g)?.length ?? 0;
-    expect(page).toContain(`${400 - shown} findings._`);
+    expect(page).toContain(`Cut to fit: ${400 - shown} findings`);
     expect(shown).toBeGreaterThanOrEqual(Math.floor(limit / 600));
     expect(page.match(/^```/gm)?.length ?? 0).toBe(2 * shown);
   });

@@ -40,7 +40,7 @@ describe("deleting a buffer", () => {
   rows([
     ["the last one", deleted(), "warning CapacityBuffer", /NodePool general/, /BufferEmpty/],
     ["with its template", edit([buffer(), podTemplate()], [], [nodePool()]), "warning CapacityBuffer"],
-    ["two at once", edit([buffer(), buffer({}, "other")], [], around), "warning", /warm and .*other/],
+    ["two at once", edit([buffer(), buffer({}, "other")], [], around), "warning", /those buffers/],
     ["through its namespace", edit(namespace, [], [], [buffer(), ...around]), "warning Namespace"],
     [
       "with an idle node",

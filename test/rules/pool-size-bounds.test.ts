@@ -186,12 +186,7 @@ describe.each([machineDeployment(), machineOwner("MachineSet", "nodes"), machine
       status: { capacity: { cpu: "2", memory: "8G" } },
     };
     rows([
-      [
-        "explicit replicas outside",
-        edit(group(1, "1", "5"), group(1, "2", "5")),
-        "warning",
-        /enforce-node-group-min-size/,
-      ],
+      ["explicit replicas outside", edit(group(1, "1", "5"), group(1, "2", "5")), "warning", /scale it to 2/],
       [
         "preserved replicas outside",
         edit(group(undefined, "1", "5"), group(undefined, "1", "3"), [], [group(5, "1", "5")]),

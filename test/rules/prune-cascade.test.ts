@@ -12,7 +12,6 @@ import {
   object,
   ownedBy,
   service,
-  verdictsOf,
   withMetadata,
   workload,
 } from "../support/shop.js";
@@ -162,7 +161,7 @@ describe("clusters and pools", () => {
       { base: [cluster, pool, template], live: [set, ...machines] },
       ["error Cluster prod"],
       "2 Machines",
-      "AWSMachineTemplate shop/large only once",
+      "AWSMachineTemplate shop/large until",
     ],
     [
       "a pool's live Machines",
@@ -208,7 +207,7 @@ describe("Flux", () => {
       "a claim under pruning",
       { base: apps({}, web, data), head: apps({}, web) },
       ["error PersistentVolumeClaim data"],
-      "prune: disabled",
+      "acknowledge",
     ],
     ["a claim with pruning off", { base: apps({ prune: false }, web, data), head: apps({ prune: false }, web) }, []],
     ["a Kustomization of another source", { base: [remote] }, ["warning Kustomization remote"]],
@@ -324,10 +323,11 @@ describe("everyday removals and mass removals", () => {
   ]);
 });
 
-test.each([[data], [namespace()]])("the remedy's acknowledge entry lets the deletion through: %#", async (given) => {
-  const { findings } = await verdictsOf("prune-cascade", { base: [given] });
-  const entry = findings[0].remedy.slice(findings[0].remedy.indexOf("\nacknowledge:") + 1);
-  const configuration = `version: 1\n${entry.replace("<why this is deliberate>", "moved to the new cluster")}\n`;
+test.each([
+  [data, "shop/data"],
+  [namespace(), "shop"],
+])("an acknowledge entry lets the deletion through: %#", async (given, name) => {
+  const configuration = { acknowledge: [{ rule: "prune-cascade", object: `${given.kind}/${name}`, reason: "moved" }] };
   const report = await lintStates({ base: [given], head: { ".lint-manifests.yaml": configuration } });
   expect(report.findings).toEqual([]);
   expect(report.suppressed).toMatchObject([{ rule: "prune-cascade", suppression: { by: "acknowledge" } }]);

@@ -5,8 +5,10 @@ import { matchesAny, matchesPaths } from "../../src/base/globs.js";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
 import { CONFIG, configMap, lintChange } from "../support/flagged.js";
+import { lintStates } from "../support/lint-states.js";
 import { findProgram, lacks } from "../support/programs.js";
 import { createRepository, run, runCli } from "../support/repository.js";
+import { fluxKustomization } from "../support/samples.js";
 
 const POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0a\nsize 9\n";
 const [good, bad] = [configMap("a", "good"), configMap("a", "bad")];
@@ -168,4 +170,27 @@ test("a glob with many stars means the same, and ends", () => {
     true,
   ]);
   expect(["a".repeat(200), `${"a/".repeat(50)}b`].map(matchesAny([`${"*a".repeat(30)}*b`]))).toEqual([false, true]);
+});
+
+describe.skipIf(lacks("kustomize"))("an error is only for what the change breaks", () => {
+  const severities = async (states) =>
+    (await lintStates(states)).findings.map(({ severity, rule }) => `${severity} ${rule}`);
+  const odd = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a", namespace: "shop" }, data: { port: 80 } };
+
+  test("a new build that fails, where nothing applies it", async () => {
+    const base = {
+      "clusters/prod/apps.yaml": fluxKustomization("apps", "./apps"),
+      "apps/a.yaml": { ...odd, data: {} },
+    };
+    const broken = { "spare/kustomization.yaml": { resources: ["gone.yaml"] } };
+    expect(await severities({ base, head: { ...base, ...broken } })).toEqual(["warning unreadable-manifest"]);
+    expect(await severities({ base: {}, head: broken })).toEqual(["error unreadable-manifest"]);
+  });
+
+  test("an old fault in a build that is repaired", async () => {
+    const listing = (...resources) => ({ "app/a.yaml": odd, "app/kustomization.yaml": { resources } });
+    expect(await severities({ base: listing("a.yaml", "gone.yaml"), head: listing("a.yaml") })).toEqual([
+      "warning schema",
+    ]);
+  });
 });

@@ -4,13 +4,22 @@ export const WORKFLOW_BOT = "github-actions[bot]";
 
 /** A stand-in for GitHub's comments API, with pull request 7 of example/fleet. `login` makes the token a user's. */
 export async function commentsApi(
-  { comments = [], readOnly = false, login = undefined } = {},
+  { comments = [], readOnly = false, login = undefined, files = [] } = {},
   whenFinished = undefined,
 ) {
+  const suggestions = [];
   const server = await standIn(({ method, path, query, body }) => {
     if (path === "/user") return login ? { body: { login } } : { status: 403 };
     if (method !== "GET" && readOnly) return { status: 403 };
     if (body?.body?.length > 65_536) return { status: 422 };
+    if (path.endsWith("/pulls/7/files")) return { body: files };
+    if (path.endsWith("/pulls/7/comments")) return { body: suggestions };
+    if (path.endsWith("/pulls/7/reviews")) {
+      suggestions.push(
+        ...body.comments.map((comment) => ({ user: { login: WORKFLOW_BOT }, commit_id: body.commit_id, ...comment })),
+      );
+      return { body: {} };
+    }
     if (method === "PATCH") {
       const edited = comments.find(({ id }) => path === `/repos/example/fleet/issues/comments/${id}`);
       return edited ? { body: Object.assign(edited, body) } : { status: 404 };
@@ -27,7 +36,7 @@ export async function commentsApi(
       body: comments.slice((page - 1) * size, page * size),
     };
   }, whenFinished);
-  return { ...server, comments };
+  return { ...server, comments, suggestions };
 }
 
 export function pullRequestEvent({ base = undefined, head = undefined, from = "example/fleet" } = {}) {

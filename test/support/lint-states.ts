@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
+import { builtInRules } from "../../rules/index.js";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, writeFiles } from "./files.js";
 
@@ -21,6 +22,12 @@ export async function lintStates({ base = [], head = [], live = undefined, ...op
     ...options,
   });
   expect(report.skipped.filter(({ reason }) => reason.startsWith("the rule failed"))).toEqual([]);
+  // Every rule's tests pass through here, which holds all their findings to the house style.
+  const builtIn = report.findings.filter(({ rule }) => builtInRules.some(({ id }) => id === rule));
+  expect(builtIn.map(({ remedy }) => remedy).filter((remedy) => !/^[^A-Z\n].{0,157}[^.\n]$/.test(remedy))).toEqual([]);
+  expect(
+    builtIn.filter(({ path, location }) => path !== "apiVersion" && location.excerpt?.startsWith("apiVersion:")),
+  ).toEqual([]);
   return report;
 }
 

@@ -11,7 +11,7 @@ export function findProgram(name) {
 export function lacks(...programs) {
   const missing = programs.filter((name) => !findProgram(name));
   if (missing.length === 0) return false;
-  const message = `${missing.join(", ")} not found: run scripts/provision.sh`;
+  const message = `${missing.join(", ")} not found: see CONTRIBUTING.md`;
   if (process.env.CI === "true") throw new Error(message);
   process.stderr.write(`\nSKIPPING TESTS. ${message}\n`);
   return true;

@@ -13,7 +13,7 @@ import { describe, type KubeObject } from "../../kube/object.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { parseDocuments } from "../../manifest/documents.js";
 import type { ApplierKind } from "../applier-kind.js";
-import { Sync, WAIT, type Applied, type SyncContext } from "../sync.js";
+import { type Applied, Sync, type SyncContext, WAIT } from "../sync.js";
 import { applyApplication } from "./application.js";
 import { ARGO_BEHAVIOUR } from "./behaviour.js";
 import { generate, type Generating } from "./generators.js";
@@ -69,7 +69,7 @@ function applyApplicationSet(set: KubeObject, context: SyncContext): Applied[] |
         else
           whole.stops({
             message: `${describe(set)} generates two Applications named ${name}, and Argo CD refuses the second`,
-            remedy: "Put a parameter that tells them apart into the template's name.",
+            remedy: "put a parameter that tells them apart into the template's name",
             near: ["name"],
           });
       }

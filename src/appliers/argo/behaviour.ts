@@ -1,5 +1,5 @@
 import type { Applier, Behaviour } from "../../kube/apply/applier.js";
-import { annotation, CRD, describe, kindOf, type KubeObject } from "../../kube/object.js";
+import { annotation, CRD, kindOf, type KubeObject } from "../../kube/object.js";
 import { HELM_BEHAVIOUR, helmHookSettings, hookSettings, isKeptByHelm } from "../helm/behaviour.js";
 
 /** Argo CD's `Name=value` sync options, as settings. */
@@ -50,7 +50,7 @@ export const ARGO_BEHAVIOUR: Behaviour = {
   advice: {
     keep: "the annotation argocd.argoproj.io/sync-options: Prune=false,Delete=false",
     ignore: (pointer) => `list ${pointer} under ignoreDifferences and set RespectIgnoreDifferences=true`,
-    respectIgnored: (object) =>
-      `add RespectIgnoreDifferences=true to the sync options that apply to ${describe(object)}: ignoreDifferences alone only hides the difference`,
+    respectIgnored: () =>
+      "add RespectIgnoreDifferences=true to its sync options, since ignoreDifferences alone only hides the difference",
   },
 };

@@ -94,7 +94,7 @@ export function folderUnits(folder: string, given: SourceJob): Unit[] | Obstacle
       : {
           problem: `its path ${path} is not in the repository`,
           near: path,
-          remedy: "correct the path, or add the folder in the same change",
+          remedy: "point the path at a folder that exists",
         };
   }
   const source = withOverrides(folder, given);

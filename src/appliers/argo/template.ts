@@ -1,5 +1,5 @@
 import { getOrAdd } from "../../base/collections.js";
-import { get, getString, mapTexts, type Json, type JsonObject } from "../../base/json.js";
+import { get, getString, type Json, type JsonObject, mapTexts } from "../../base/json.js";
 import type { RenderContext } from "../../render/context.js";
 import type { Obstacle } from "../../render/fetched-unit.js";
 import { evaluateGo } from "../../render/helm/go-templates.js";
@@ -57,7 +57,7 @@ function refuseMissingKeys(text: string, parameters: JsonObject): void {
       throw new Ungenerated({
         problem: `its template reads ${field}, which one set of parameters lacks, under missingkey=error`,
         near: field,
-        remedy: `give every element ${field.slice(1)}, or read it with dig`,
+        remedy: `give every element ${field.slice(1)}`,
       });
   }
 }

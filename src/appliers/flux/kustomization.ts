@@ -22,13 +22,13 @@ import { editedUnit, KUSTOMIZE, kustomizeUnit } from "../../render/kustomize/uni
 import { FileUnit } from "../../render/plain/file-unit.js";
 import type { Placement, Unit } from "../../render/unit.js";
 import type { ApplierKind } from "../applier-kind.js";
-import { Sync, WAIT, type Applied, type SyncContext } from "../sync.js";
+import { type Applied, Sync, type SyncContext, WAIT } from "../sync.js";
 import { behindArtifact } from "./artifact.js";
 import { FLUX_BEHAVIOUR } from "./behaviour.js";
 import { ignoreRules } from "./ignore-rules.js";
 import { variablesOf, withPostBuild } from "./post-build.js";
 import { scan, type Scanned } from "./scan.js";
-import { artifactFrom, type Artifact } from "./source-ignore.js";
+import { type Artifact, artifactFrom } from "./source-ignore.js";
 import { findSource, locate, sourceKind } from "./source.js";
 import { fluxDependenciesOf, fluxDestinationOf, fluxInventoryOf } from "./status.js";
 import { substitute } from "./substitute.js";
@@ -88,7 +88,7 @@ function chartFaults(render: RenderContext, units: Unit[]): Scanned["faults"] {
     .filter((file) => readKustomization(render, parentOf(file))?.releases.length)
     .map((file) => ({
       message: `${file} has helmCharts, but Flux builds without Helm, so the build fails`,
-      remedy: "Install the chart with a HelmRelease.",
+      remedy: "install the chart with a HelmRelease",
       file,
       near: ["helmCharts"],
     }));
@@ -128,7 +128,7 @@ function unitsAt(
 const noSuchPath = (path: string, near: string): Obstacle => ({
   problem: `its path ${path} is not in the repository`,
   near,
-  remedy: "correct spec.path, or add the folder in the same change",
+  remedy: "point spec.path at a folder that exists",
 });
 
 function localUnits(

@@ -1,11 +1,11 @@
 import { get, getObject, getObjects, getString, type JsonObject } from "../../base/json.js";
 import { valueOf } from "../../kube/lookup.js";
-import { annotation, describe, isKubeObject, label, type KubeObject } from "../../kube/object.js";
+import { annotation, describe, isKubeObject, type KubeObject, label } from "../../kube/object.js";
 import { holdsSecrets } from "../../kube/secrets/recognise.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { derivedUnit } from "../../render/derived-unit.js";
 import type { Unit } from "../../render/unit.js";
-import { WAIT, type Sync, type SyncContext } from "../sync.js";
+import { type Sync, type SyncContext, WAIT } from "../sync.js";
 import { substitute, type Variables } from "./substitute.js";
 import { variableFaults } from "./variable-faults.js";
 
@@ -32,7 +32,7 @@ export function variablesOf(object: KubeObject, sync: Sync, context: SyncContext
   for (const name of Object.keys(variables.values).filter((key) => !/^[_a-zA-Z]\w*$/.test(key) && !isUnresolved(key))) {
     sync.stops({
       message: `${describe(object)} has the variable ${name}, and Flux refuses such a name whether or not it is used`,
-      remedy: `Rename ${name}, with only letters, digits and underscores.`,
+      remedy: `rename ${name}, with only letters, digits and underscores`,
       near: [name],
     });
   }

@@ -26,7 +26,7 @@ function repeatsIn({ tree, sources }: RenderContext, files: readonly string[]): 
       const message = `${describeRef(header)} is declared twice in the folder that Flux builds, so the build fails`;
       return {
         message,
-        remedy: `Keep one of the declarations in ${listOf(unique([first, file]))}.`,
+        remedy: `keep one of the declarations in ${listOf(unique([first, file]))}`,
         file,
         near: [header.name],
       };
@@ -53,7 +53,7 @@ export function scan({ render, isLeftOutByDefault }: Artifact, folder: string): 
       const message = `${file} is no Kubernetes object, but Flux reads every YAML file in ${folder || "the root"}, so the build fails`;
       faults.push({
         message,
-        remedy: `Move ${file} elsewhere, list it in .sourceignore, or add a kustomization.yaml.`,
+        remedy: "list the file in .sourceignore",
         file,
         near: [],
       });

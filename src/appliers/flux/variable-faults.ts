@@ -10,8 +10,7 @@ const STRICT_SINCE: Version = [1, 9, 0];
 /** An escaped dollar, or the start of an expression: its name, and what follows that. */
 const OPENING = /\$\$|\$\{#?(\w*)([^}]?)/g;
 const OPERATORS = ["", ":", "=", ",", "^", "/", "#", "%"];
-const ESCAPE =
-  "If Flux is not meant to fill it in, write $${…}, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled.";
+const ESCAPE = "write $${…} where Flux is not meant to fill it in";
 
 function textsIn(value: Json | undefined): string[] {
   if (typeof value === "string") return value.includes("${") && !value.startsWith("ENC[") ? [value] : [];
@@ -51,7 +50,7 @@ export function variableFaults(
       faults.set(place.key, {
         ...place,
         message: `${uses}, so its sync stops (kustomize-controller 1.9 or later is assumed; an earlier one leaves it empty)`,
-        remedy: `Define ${name} under postBuild, or give it a default. ${ESCAPE}`,
+        remedy: `define ${name} under postBuild if Flux is meant to fill it in; otherwise write $\${${name}}`,
         refine(cluster) {
           const isStrict = isStrictIn(cluster);
           if (isStrict === undefined) return {};

@@ -2,7 +2,6 @@ import type { Change, Context, Fact } from "../../api/rule.js";
 import { formatPath, get, getList, getString, type Path } from "../../base/json.js";
 import { type CelResult, COST_LIMIT } from "../../kube/cel/environment.js";
 import { valueOf } from "../../kube/lookup.js";
-import { describe } from "../../kube/object.js";
 import { POD_TEMPLATE_PATHS } from "../../kube/workloads/workload.js";
 import type { Checked } from "../checked-yaml.js";
 import type { DocumentedRule } from "../documented-rule.js";
@@ -72,7 +71,7 @@ export function policyRule(document: Document, file: string): DocumentedRule {
     context.report({
       severity: caveat !== undefined && severity === "error" ? "warning" : severity,
       message: message(evaluate).replace(/\s*\n\s*/g, " ") + (caveat === undefined ? "" : ` (${caveat})`),
-      remedy: remedy?.(evaluate) ?? `change ${describe(change.object)} so that it meets the policy in ${file}`,
+      remedy: remedy?.(evaluate) ?? `meet the policy in ${file}`,
       path,
       evidence,
       ...(at.length > 0 && { key: getString(change.object, [...at, "name"]) ?? formatPath(at) }),

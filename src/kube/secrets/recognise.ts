@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../base/json.js";
+import type { Json, JsonObject, Path } from "../../base/json.js";
 
 // What counts as a Secret. A slip in its kind or in a field's name must not make its values public.
 
@@ -33,3 +33,6 @@ export function mayHoldSecret(text: string): boolean {
 
 /** For values whose flow cannot be followed, such as those of a chart that was not rendered. */
 export const NAMES_SECRET = /pass(word|wd|phrase)|secret|token|credential|private|api.?key/i;
+
+export const isPublicInSecret = (path: Path): boolean =>
+  /^(apiVersion|kind|metadata|type|immutable)$/.test(String(path[0]));

@@ -3,14 +3,14 @@ import { childOf } from "../../base/paths.js";
 import { lazy } from "../../base/pending.js";
 import type { RemoteChart } from "../../fetch/source.js";
 import { CHART_FILE } from "../../manifest/file-names.js";
-import { unreadableAmong, type Capabilities, type RenderContext } from "../context.js";
+import { type Capabilities, type RenderContext, unreadableAmong } from "../context.js";
 import type { Builder, Failure, Gap, Output, Placement, Unit } from "../unit.js";
 import { localChart, type LocalChart } from "./chart.js";
-import { loadLocalChart, loadRemoteChart, type LoadedChart } from "./load.js";
+import { type LoadedChart, loadLocalChart, loadRemoteChart } from "./load.js";
 import { templated } from "./run.js";
 import { apisAskedIn } from "./templates.js";
-import { unreadValues, type Rendition } from "./unread-values.js";
-import { readValues, valueFilesOf, type GivenValues, type Values } from "./values.js";
+import { type Rendition, unreadValues } from "./unread-values.js";
+import { type GivenValues, readValues, valueFilesOf, type Values } from "./values.js";
 
 export interface Release {
   /** A folder in the repository, or a chart to fetch. */
@@ -71,8 +71,8 @@ async function capabilitiesFor(
 function explained(failure: Failure, { chart }: Release): Failure {
   if (typeof chart === "string") return failure;
   const remedy = failure.message.includes("kubeVersion")
-    ? "upgrade the cluster first, or stay on a version of the chart that supports it"
-    : `change the values as the upgrade notes of ${chart.name} say, or stay on the earlier version`;
+    ? "upgrade the cluster first"
+    : `change the values as the upgrade notes of ${chart.name} say`;
   return { ...failure, remedy, near: [chart.version ?? chart.name] };
 }
 

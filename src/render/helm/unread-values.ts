@@ -134,9 +134,9 @@ export async function unreadValues(head: Rendition, base: Rendition | undefined)
         : `The new chart of release ${head.name} no longer reads ${name} in its values, so that setting is lost`,
       remedy: isNew
         ? meant
-          ? `Write ${meant} in place of ${key}, or remove it.`
-          : `Check the spelling and indentation of ${name} against the chart's values.yaml, or remove it.`
-        : `Look up what replaces ${name} in the chart's upgrade notes, and move the value there in this change.`,
+          ? `write ${meant} in place of ${key}`
+          : `check its spelling and indentation against the chart's values.yaml`
+        : `move the value to the key that the chart's upgrade notes name`,
       key: `${head.name} ${name}`,
       file: head.file,
       needsEdit: isNew,

@@ -1,0 +1,45 @@
+import { type Edit, type Fix, STANDARD_INPUT } from "../api/report.js";
+import { lazy } from "../base/pending.js";
+import { mayHoldSecret } from "../kube/secrets/recognise.js";
+import type { TextEdit } from "../manifest/edit.js";
+import { Locator } from "./locate.js";
+
+const editing = lazy(() => import("../manifest/edit.js"));
+const diffing = lazy(() => import("diff"));
+
+/** An edit to one document of a file at head. */
+export interface SourceEdit {
+  file: string;
+  document: number;
+  edit: TextEdit;
+}
+
+/** Each has at least one line on both sides, as a suggested change must. */
+function lineEdits(file: string, before: string, after: string): Edit[] {
+  const { hunks } = diffing.get().structuredPatch("", "", before, after, "", "", { context: 0 });
+  const lines = before.split("\n");
+  return hunks.map(({ oldStart, oldLines, lines: signed }) => {
+    const added = signed.filter((line) => line.startsWith("+")).map((line) => line.slice(1));
+    const [line, endLine] = [oldStart, oldStart + oldLines - 1];
+    if (oldLines > 0 && added.length > 0) return { file, line, endLine, text: added.join("\n") };
+    return line > 1
+      ? { file, line: line - 1, endLine, text: [lines[line - 2], ...added].join("\n") }
+      : { file, line, endLine: endLine + 1, text: [...added, lines[endLine]].join("\n") };
+  });
+}
+
+/** Undefined unless every edit can be made. Throws Pending. */
+export function fixOf(safe: boolean, sources: readonly (SourceEdit | undefined)[], locator: Locator): Fix | undefined {
+  const texts = new Map<string, string>();
+  for (const source of sources) {
+    const edited =
+      source &&
+      editing.get().withEdit(texts.get(source.file) ?? locator.text("head", source.file), source.document, source.edit);
+    if (!source || edited === undefined || source.file === STANDARD_INPUT) return undefined;
+    texts.set(source.file, edited);
+  }
+  const edits = [...texts].flatMap(([file, text]) =>
+    lineEdits(locator.trees.head.realPaths.get(file) ?? file, locator.text("head", file), text),
+  );
+  return edits.length > 0 && !edits.some(({ text }) => mayHoldSecret(text)) ? { safe, edits } : undefined;
+}

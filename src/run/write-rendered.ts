@@ -1,0 +1,91 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { compareText, unique } from "../base/collections.js";
+import { codeOf, messageOf, RunError } from "../base/errors.js";
+import { getObject, type JsonObject, mapTexts } from "../base/json.js";
+import { makeFolder } from "../base/make-folder.js";
+import { settle } from "../base/pending.js";
+import { count } from "../base/prose.js";
+import { pathInside } from "../git/comparison.js";
+import type { KubeObject } from "../kube/object.js";
+import { HIDDEN, SecretMask } from "../kube/secrets/mask.js";
+import { holdsSecrets, isSecret } from "../kube/secrets/recognise.js";
+import { yamlText } from "../manifest/yaml-text.js";
+import { gapsOf, rendered } from "../render/manifest-index.js";
+import type { Target } from "../render/unit.js";
+import { visible } from "../report/plain.js";
+import type { Workspace } from "../targets/workspace.js";
+import { isPublicName } from "./hide-secrets.js";
+
+const MARK = "# Rendered by lint-manifests, with Secrets masked.\n";
+
+/** It stays valid for a tool that checks schemas. */
+function masked(object: KubeObject, mask: SecretMask): JsonObject {
+  const {
+    apiVersion,
+    kind,
+    metadata: { name, namespace },
+  } = object;
+  const hidden = mask.hideIn(object) as JsonObject;
+  const encoded = (field: string): JsonObject => {
+    const values = getObject(hidden, field);
+    const inBase64 = (value: string): string =>
+      value.includes(HIDDEN) ? Buffer.from(HIDDEN).toString("base64") : value;
+    return values ? { [field]: mapTexts(values, inBase64) ?? null } : {};
+  };
+  const identity = isSecret(object) || !holdsSecrets(object) ? { apiVersion, kind } : {};
+  const metadata = {
+    ...getObject(hidden, "metadata"),
+    ...(isPublicName(name) && { name, ...(namespace && { namespace }) }),
+  };
+  return { ...hidden, ...identity, metadata, ...encoded(isSecret(object) ? "data" : "binaryData") };
+}
+
+function fileFor(folder: string, { name }: Target): string {
+  const file = `${join(folder, ...name.split("/").map((part) => part.replace(/^\.*$|[^\w.@+-]/g, (odd) => `%${Buffer.from(odd).toString("hex")}`)))}.yaml`;
+  if (existsSync(file) && !readFileSync(file, "utf8").startsWith(MARK)) {
+    throw new RunError(`--render would overwrite ${file}, which it did not write; name another folder`);
+  }
+  return file;
+}
+
+/** Writes one file for each target, and gives a notice for each that lacks something. */
+export async function writeRendered(folder: string, workspace: Workspace): Promise<string[]> {
+  const { selected, sources, revisions } = workspace;
+  const targets = selected.map((target) => ({
+    target,
+    file: fileFor(folder, target),
+    units: target.head.filter((unit) => workspace.wants(unit)),
+  }));
+  await settle(() => rendered(targets.flatMap(({ units }) => units)));
+  sources.noteSecretsIn(revisions.head, revisions.head.declarations);
+
+  const write = (file: string, text: string): void => {
+    try {
+      makeFolder(dirname(file));
+      writeFileSync(file, text);
+    } catch (error) {
+      throw new RunError(`cannot write ${file} (${codeOf(error) ?? messageOf(error)}); name a folder you may write`);
+    }
+  };
+  // The next run would otherwise take the output for new manifests.
+  if (!existsSync(folder) && pathInside(revisions.root, folder, ".") !== undefined)
+    write(join(folder, ".gitignore"), "*\n");
+
+  return targets.flatMap(({ target, file, units }) => {
+    const { head } = workspace.indexesOf(target);
+    const objects = new Map(
+      units.flatMap((unit) => [...head.of(unit).values()].flat()).map(({ key, object }) => [key, object]),
+    );
+    const gaps = unique(
+      units.flatMap((unit) => gapsOf(unit, unit.output())).map(({ reason }) => sources.secrets.hide(reason)),
+    );
+    const documents = [...objects]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([, object]) => `---\n${yamlText(masked(object, sources.secrets))}`);
+    write(file, [MARK, ...gaps.map((reason) => `# Missing: ${visible(reason)}\n`), ...documents].join(""));
+    return gaps.length > 0
+      ? `The rendering of ${target.name} lacks ${count(gaps.length, "part")}, which the top of its file names.`
+      : [];
+  });
+}

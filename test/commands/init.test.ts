@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { currentConfig } from "../../src/commands/current-config.js";
+import { lacks } from "../support/programs.js";
+import { createRepository, run } from "../support/repository.js";
+import { fluxKustomization } from "../support/samples.js";
+import { helmRelease, object } from "../support/shop.js";
+
+const FILES = {
+  "clusters/prod/apps.yaml": fluxKustomization("apps", "./apps"),
+  "apps/charts.yaml": object("source.toolkit.fluxcd.io/v1", "HelmRepository", "charts", {
+    spec: { url: "https://charts.example" },
+  }),
+  "apps/db.yaml": helmRelease("db"),
+  "talos/settings.env": "KUBERNETES_VERSION=v1.32.4\n",
+};
+
+test("init detects what it can, and says what it cannot see", async () => {
+  const { root, cli } = createRepository(FILES);
+  const { stdout } = await cli(["init"]);
+  expect(stdout).toMatch(/Targets: +\S*prod\nTools: +flux.*\nRemote hosts: charts.example\nKubernetes: +1.32\n/);
+  expect(stdout).toMatch(/2 of 3 files \(66%\).*\n {2}1 file, such as apps\/db.yaml: merge the configuration/);
+  expect(await currentConfig({ cwd: root })).toMatchObject({ kubeVersion: "1.32", remoteHosts: ["charts.example"] });
+});
+
+test("two versions are left for the user to choose from", async () => {
+  const { root, cli } = createRepository({ ...FILES, "eks/main.tf": 'cluster_version = "1.30"\n' });
+  expect((await cli(["init"])).stdout).toContain("1.30 and 1.32; set kubeVersion");
+  expect((await currentConfig({ cwd: root })).kubeVersion).toBeUndefined();
+});
+
+test.skipIf(lacks("actionlint"))("a workflow can follow later, and actionlint takes it", async () => {
+  const { root, cli } = createRepository(FILES);
+  await cli(["init"]);
+  expect(await cli(["init", "--workflow", "a b"])).toMatchObject({ status: 2 });
+  expect((await cli(["init", "--workflow", "example/lint-manifests@v1"])).stdout).toMatch(/^Wrote .github.*\n\n/);
+  expect(await run("actionlint", [], { cwd: root })).toMatchObject({ status: 0, stdout: "" });
+  expect(await cli(["init", "--workflow"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("already exists"),
+  });
+});

@@ -1,0 +1,42 @@
+import { copyFileSync, readFileSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { expect, test } from "vitest";
+import { formatReport } from "../../src/report/format.js";
+import { temporaryFolder } from "../support/files.js";
+import { CLI, createRepository, PROJECT_ROOT, run } from "../support/repository.js";
+
+const read = (file) => readFileSync(join(PROJECT_ROOT, file), "utf8");
+const walks = [
+  ...read("docs/walk-throughs.md").matchAll(/^## (.*)[^]*?```sh\n([^]*?)```\n\n```text\n([^]*?)\n```/gm),
+].map((match) => match.slice(1));
+
+function play(script) {
+  const folder = temporaryFolder();
+  symlinkSync(CLI, join(folder, "lint-manifests"));
+  const env = { PATH: folder + delimiter + process.env.PATH };
+  return run("bash", ["-c", script.replaceAll("/tmp/", `${folder}/`)], { cwd: PROJECT_ROOT, env });
+}
+
+test("there is one for each tool", () => {
+  expect(walks.map(([title]) => title)).toEqual(["Flux", "Argo CD", "Cluster API"]);
+});
+
+test.each(walks)("the walk-through for %s prints what it says", async (_, script, output) => {
+  const { stdout, stderr } = await play(script);
+  expect(stderr).toBe("");
+  for (const line of ["(100%)", ...output.split("\n")]) expect(stdout).toContain(line);
+});
+
+test("the README shows the comment on the first one", async () => {
+  const { stdout } = await play(walks[0][1].replace("--plan", "--format json"));
+  const comment = await formatReport(JSON.parse(stdout.slice(stdout.indexOf("{"))), "markdown", { fold: true });
+  const words = (text) => text.replace(/[-\s:]+/g, " ");
+  expect(words(read("README.md").replace(/^> ?/gm, ""))).toContain(words(comment));
+});
+
+test("the rule module runs as printed, with nothing installed", async () => {
+  const { root, cli, write } = createRepository({ "a.yaml": read("examples/flux/apps/web.yaml") });
+  write({ "a.yaml": read("examples/flux/apps/web.yaml").replace("1.4", "1.3") });
+  copyFileSync(join(PROJECT_ROOT, "examples/module/image-rollback.js"), join(root, "image-rollback.mjs"));
+  expect((await cli(["--rule-module", "image-rollback.mjs"])).stdout).toContain("will go back from 1.4 to 1.3");
+});
