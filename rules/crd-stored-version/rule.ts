@@ -46,6 +46,7 @@ function checkStored({ base, object: crd, live, applier }: Change, context: Cont
     }
     return [];
   }
+  const versions = listOf(dropped);
   const why = recorded.length > 0 ? `still in ${STORED}` : "the storage version until now";
   const outcome = applier.force
     ? "The API server will refuse this CRD, and a forced apply may then recreate it, deleting all of its objects"
