@@ -1,16 +1,20 @@
 // Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live,findings,rules] [--rounds 5]
+// The section `history` needs clones:  npm run bench -- --only history --clone PATH --clone PATH
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { findingJobs } from "./findings.js";
 import { bundle, fleet, overlays } from "./fleet.js";
+import { history } from "./history.js";
 import { measureLive } from "./live.js";
+import { history } from "./history.js";
 import { measure, printTable, runOnce } from "./measure.js";
 import { peers } from "./peers.js";
+import { history } from "./history.js";
 import { measureRules } from "./rules.js";
 
-const { values } = parseArgs({ options: { only: { type: "string" }, rounds: { type: "string", default: "5" } } });
+const { values } = parseArgs({ options: { clone: { type: "string", multiple: true, default: [] }, only: { type: "string" }, rounds: { type: "string", default: "5" } } });
 const rounds = Number(values.rounds);
 const root = join(import.meta.dirname, "..");
 const scratch = mkdtempSync(join(tmpdir(), "lint-manifests-bench-"));
@@ -46,6 +50,13 @@ function withStagedProse(cwd) {
 }
 
 const sections = {
+  history() {
+    for (const clone of values.clone) {
+      const results = history(resolve(clone), scratch, join(root, "dist/cli.js"));
+      printTable(basename(resolve(clone)), results, "Share of yardstick", shareOf(Object.values(results)[0]));
+    }
+  },
+
   fleet() {
     const cwd = standard();
     runOnce(lint(cwd, ["--all"]));

@@ -7,12 +7,14 @@ import { addLiveFlags, addSelectionFlags, nonEmpty } from "./flags.js";
 import { withProgress } from "./terminal.js";
 
 const MAX_CAUSES = 5;
+const share = (part: number, whole: number, noun: string): string =>
+  `${part} of ${count(whole, noun)} (${Math.floor((100 * part) / whole)}%)`;
 const shown = (file: string): string => visible(relative(process.cwd(), file));
 
 async function init({ workflow }: { workflow?: string | true }): Promise<void> {
   const command = await import("../commands/init.js");
   const action = workflow === true ? command.UNKNOWN_ACTION : workflow;
-  const { written, targets, tools, hosts, kubeVersions, files, unseen } = await withProgress((onProgress) =>
+  const { written, targets, tools, hosts, kubeVersions, files, builds, unseen } = await withProgress((onProgress) =>
     command.init({ onProgress }, action),
   );
   const seen = files - [...unseen.values()].flat().length;
@@ -33,7 +35,7 @@ async function init({ workflow }: { workflow?: string | true }): Promise<void> {
     "",
     files === 0
       ? "There are no manifests here yet."
-      : `Seen whole: ${seen} of ${count(files, "file")} (${Math.floor((100 * seen) / files)}%).${causes.length > 0 ? " To see more:" : ""}`,
+      : `Seen whole: ${share(seen, files, "file")}${builds.all > 0 ? `, and ${share(builds.seen, builds.all, "build")}` : ""}.${causes.length > 0 ? " To see more:" : ""}`,
     ...causes.map(([remedy, same]) => `  ${count(same.length, "file")}, such as ${same[0] ?? ""}: ${remedy}`),
   ];
   process.stdout.write(`${lines.map(visible).join("\n")}\n`);

@@ -14,6 +14,8 @@ export interface Sight {
   /** `Flux`, `kustomize`: the tools that apply or build it. */
   tools: string[];
   files: number;
+  /** Builds, releases and syncs. One file may declare many. */
+  builds: { all: number; seen: number };
   /** The files that are not seen whole, by what would change that. */
   unseen: Map<string, string[]>;
 }
@@ -39,12 +41,22 @@ async function sightOf({ targets, config }: Workspace): Promise<Sight> {
         );
     }
   }
+  const builds = units.filter((unit) => unit.type === "build" || gapsOf(unit, unit.output()).length > 0);
   const tools = units.flatMap(({ applier: { behaviour, tool }, builder }) =>
     [behaviour.isKnown ? tool : [], builder?.command.split(" ")[0] ?? []].flat(),
   );
   return {
     targets: targets.map(({ name, paths, isCluster }) => ({ name, paths, isCluster })),
-    tools: unique(tools).sort(),
+    tools: unique([
+      ...tools,
+      ...(units.some(({ inputs }) => inputs.some((file) => /helmfile[^/]*$|helmfile\.d\//.test(file)))
+        ? ["helmfile"]
+        : []),
+    ]).sort(),
+    builds: {
+      all: builds.length,
+      seen: builds.filter((unit) => gapsOf(unit, unit.output()).every(({ isEcho }) => isEcho)).length,
+    },
     files: unique([...units.flatMap(({ inputs }) => inputs), ...remedies.keys()]).length,
     unseen: groupBy(remedies.keys(), (file) => remedies.get(file) ?? ""),
   };

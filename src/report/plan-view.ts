@@ -100,6 +100,21 @@ function shared<T extends { object: ObjectName; targets: string[] }>(
   });
 }
 
+/** A label that a chart adds to every object is one entry, with all their names. */
+function together(entries: Entry[]): Entry[] {
+  const keyOf = (entry: Entry): unknown =>
+    entry.fields.length > 0 ? JSON.stringify([entry.fields, entry.effects, entry.targets, entry.danger]) : entry;
+  return [...groupBy(entries, keyOf).values()].flatMap((same) =>
+    same.slice(0, 1).map((first) => ({
+      ...first,
+      name: listOf(
+        same.map(({ name }) => name),
+        Infinity,
+      ),
+    })),
+  );
+}
+
 export const planViewOf = oncePer((report: Report): PlanView => {
   const findings = new Map<string, Finding[]>();
   for (const finding of report.findings) {
@@ -116,7 +131,7 @@ export const planViewOf = oncePer((report: Report): PlanView => {
     images.map((image) => ({ ...image, targets: [target] })),
   );
   return {
-    entries: all.filter((entry) => !isRoutine(entry)).sort((a, b) => b.danger - a.danger),
+    entries: together(all.filter((entry) => !isRoutine(entry))).sort((a, b) => b.danger - a.danger),
     images: shared(images, ({ container, from, to }) => [container, from, to]),
     routine:
       routine.length > 0

@@ -67,6 +67,13 @@ test("the dangerous comes first, and version labels fold into one line", async (
   expect(text).toContain("container main: app:1 -> app:2");
 });
 
+test("the same change to several objects is shown once", async () => {
+  const side = (mode) => ["a", "b"].map((name) => configMap(name, { mode }));
+  expect(await planText({ base: side("slow"), head: side("quick") })).toContain(
+    "change ConfigMap shop/a and ConfigMap shop/b\n  - data.mode: slow\n",
+  );
+});
+
 test("the same change in forty clusters is shown once, with their names", async () => {
   const fleet = (mode) =>
     Object.fromEntries(
