@@ -63,6 +63,9 @@ inputs:
   fail-on:
     description: Fail the step at `error`, at `warning`, or `never`.
     default: error
+  cache:
+    description: Keep the build and the renders in GitHub's cache. Only push, schedule and workflow_dispatch save.
+    default: "true"
   plan:
     description: Print the plan in the job's log too.
     default: "false"
@@ -119,7 +122,9 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build lint-manifests
+    # Only events that run the repository's own commits may save. A pull request only restores.
+    - name: Find the build
+      id: start
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
@@ -127,8 +132,45 @@ runs:
           echo "::error::lint-manifests needs Node.js 20.19 or later; run actions/setup-node before this step"
           exit 2
         fi
+        source="$(node scripts/source-id.js)"
+        {
+          echo "source=$source"
+          echo "dist=$PWD/dist"
+          echo "renders=${LINT_MANIFESTS_CACHE:-$RUNNER_TEMP/lint-manifests-cache}"
+          if [ "$(cat dist/source-id 2>/dev/null)" != "$source" ]; then echo "lacks-build=true"; fi
+          case "$GITHUB_EVENT_NAME" in push | schedule | workflow_dispatch) echo "saves=true" ;; esac
+        } >>"$GITHUB_OUTPUT"
+
+    - name: Restore the build
+      id: restored
+      if: inputs.cache == 'true' && steps.start.outputs.lacks-build == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.start.outputs.dist }}
+        key: lint-manifests-build-${{ runner.os }}-${{ steps.start.outputs.source }}
+
+    - name: Build lint-manifests
+      if: steps.start.outputs.lacks-build == 'true' && steps.restored.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
         [ -d node_modules/esbuild ] || npm ci --include=dev --ignore-scripts --prefer-offline --no-audit --no-fund
         node scripts/build.js
+
+    - name: Save the build
+      if: inputs.cache == 'true' && steps.start.outputs.saves == 'true' && steps.start.outputs.lacks-build == 'true' && steps.restored.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.start.outputs.dist }}
+        key: lint-manifests-build-${{ runner.os }}-${{ steps.start.outputs.source }}
+
+    - name: Restore the renders
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.start.outputs.renders }}
+        key: lint-manifests-renders-${{ steps.start.outputs.source }}-${{ github.sha }}
+        restore-keys: lint-manifests-renders-${{ steps.start.outputs.source }}-
 
     # Inputs reach the program as environment variables, and never as shell words.
     - name: Lint manifests
@@ -136,6 +178,7 @@ runs:
       shell: bash
       run: exec node "$GITHUB_ACTION_PATH/dist/library/action.js"
       env:
+        LINT_MANIFESTS_CACHE: ${{ steps.start.outputs.renders }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_BASE: ${{ inputs.base }}
@@ -168,3 +211,11 @@ runs:
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+
+    # A fork's pull request can read what is saved, so nothing that took a login or a private mirror is.
+    - name: Save the renders
+      if: ${{ !cancelled() && inputs.cache == 'true' && steps.start.outputs.saves == 'true' && inputs.remote-credentials != 'true' && inputs.mirror == '' && steps.lint.outputs.json-file != '' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.start.outputs.renders }}
+        key: lint-manifests-renders-${{ steps.start.outputs.source }}-${{ github.sha }}

@@ -2,6 +2,7 @@
 // Every library is bundled, so the package has no runtime dependency. It must stay so: in a global install from Git,
 // which is how pre-commit installs, two npm processes race to unpack each dependency into one folder.
 import { build } from "esbuild";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -81,17 +82,11 @@ async function buildCommand() {
       .digest("hex"),
   );
   write(join(dist, "package.json"), '{ "type": "commonjs" }\n');
-  write(
-    join(dist, "THIRD-PARTY-NOTICES.txt"),
-    noticesFor(
-      bundles.flatMap(({ inputs }) => inputs),
-      root,
-    ),
-  );
+  return bundles.flatMap(({ inputs }) => inputs);
 }
 
 async function buildLibrary() {
-  await build({
+  const { metafile } = await build({
     ...settings,
     entryPoints: {
       index: "src/index.ts",
@@ -103,15 +98,19 @@ async function buildLibrary() {
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     outdir: join(dist, "library"),
-    external: ["@actions/core"],
+
     // Bundled CommonJS libraries still use require() for Node's own modules, and __filename.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
   });
   write(join(dist, "library/package.json"), '{ "type": "module" }\n');
+  return Object.keys(metafile.inputs);
 }
 
 const buildWorker = () => build({ ...settings, entryPoints: ["src/manifest/parse-worker.ts"], outdir: dist });
 
 rmSync(dist, { recursive: true, force: true });
-await Promise.all([buildCommand(), buildLibrary(), buildWorker()]);
+const [command, library] = await Promise.all([buildCommand(), buildLibrary(), buildWorker()]);
+write(join(dist, "THIRD-PARTY-NOTICES.txt"), noticesFor([...command, ...library], root));
+// Last, so that half a build is never taken for a whole one.
+write(join(dist, "source-id"), execFileSync(process.execPath, [join(root, "scripts/source-id.js")]));

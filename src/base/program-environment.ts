@@ -16,6 +16,8 @@ export function programEnvironment(scratch: string): NodeJS.ProcessEnv {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
     ...Object.fromEntries(REDIRECTED.map((name) => [name, scratch])),
     KUBECONFIG: join(scratch, "no-kubeconfig"),
+    // The renderers live for a moment, and would spend a third of it collecting garbage.
+    GOGC: "400",
     MISE_AUTO_INSTALL: "false",
     HELMFILE_DISABLE_INSECURE_FEATURES: "true",
     HELMFILE_UPGRADE_NOTICE_DISABLED: "true",

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -29,7 +29,8 @@ const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Runs renderers on temporary copies, a few at a time, and leaves nothing behind. */
 export class Sandbox {
-  private readonly limit = pLimit(availableParallelism());
+  /** One more than the cores, since a slot stays taken while this thread reads another's output. */
+  private readonly limit = pLimit(availableParallelism() + 1);
   private readonly running = new Set<ChildProcess>();
   private readonly probes = new Map<string, Promise<Ran>>();
   private root: string | undefined;

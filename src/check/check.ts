@@ -11,6 +11,7 @@ import type { PlacedFinding } from "./findings.js";
 import { Locator } from "./locate.js";
 import { NEVER_APPLIED, neverApplied } from "./never-applied.js";
 import { PublishedSchemas } from "./published-schemas.js";
+import { runOrReuse } from "./reuse.js";
 import type { ActiveRule } from "./run-rules.js";
 import { type CheckContext, runTarget } from "./run-target.js";
 import { templateFiller } from "./template-filler.js";
@@ -61,8 +62,10 @@ export async function check(
     selection: { all },
   } = workspace;
   const locator = new Locator(revisions, input);
+  const published = new PublishedSchemas(schemaLocations, workspace.sides.head, workspace.selection.kubeVersion);
   const context: CheckContext = {
-    ...{ all, crds, locator },
+    ...{ all, locator },
+    crdOf: (kind, side, state) => crds[side].crdOf(kind, state[side]),
     rules: config.rules,
     hasAppliers: workspace.targets.some(({ head }) =>
       head.some(({ type, parent }) => type !== "applier" && parent !== undefined),
@@ -70,10 +73,14 @@ export async function check(
     wants: (unit) => (input === undefined ? workspace.wants(unit) : unit.overrides === true),
     schemaFiles: () => config.schemaFiles.get(),
     fillTemplates: templateFiller(workspace.sides.head),
-    published: new PublishedSchemas(schemaLocations, workspace.sides.head, workspace.selection.kubeVersion),
+    publishedSchema: (type, file) => published.find(type, file),
     tracer: new Tracer(locator, sources),
   };
-  const results = await Promise.all(states.map((state) => runTarget(state, context)));
+  const results = await Promise.all(
+    states.map((state) =>
+      workspace.selection.reusesVerdicts ? runOrReuse(state, context, workspace) : runTarget(state, context),
+    ),
+  );
   const sum = (count: "objectsChanged" | "objectsChecked"): number =>
     results.reduce((sum, result) => sum + result[count], 0);
   const { rows, partial } =
@@ -88,7 +95,7 @@ export async function check(
     skipped: [
       ...results.flatMap(({ skipped }) => skipped),
       ...(input === undefined ? notApplied(workspace, all) : []),
-      ...context.published.skipped,
+      ...published.skipped,
     ],
     plan: results.map(({ plan }) => (partial.has(plan.target) ? { ...plan, isPartial: true } : plan)),
     counts: { objectsChanged: sum("objectsChanged"), ...(all && { objectsChecked: sum("objectsChecked") }) },

@@ -15,8 +15,14 @@ export function contextFor(
   const memos = new Memo<unknown>();
   const { source } = state;
   return {
-    ...run,
-    ...sink,
+    // Spreading these would make the object slow to build, and there is one for each rule and target.
+    all: run.all,
+    crdOf: run.crdOf,
+    schemaFiles: run.schemaFiles,
+    publishedSchema: run.publishedSchema,
+    fillTemplates: run.fillTemplates,
+    report: sink.report,
+    skip: sink.skip,
     options,
     target: state.name,
     base: state.base,

@@ -43,6 +43,7 @@ function queuesFor(
   state: TargetState,
   run: RunContext,
 ): Queue[] {
+  if (triggers.length === 0 && !active.rule.checkTarget) return [];
   let current: ObjectChange;
   let outcome: Outcome | undefined;
   const open = (): Outcome => (outcome ??= { active, change: current, violations: [], skips: [] });

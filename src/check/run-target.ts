@@ -4,10 +4,9 @@ import { getOrAdd } from "../base/collections.js";
 import { equal } from "../base/json.js";
 import { demandAll, settle } from "../base/pending.js";
 import type { Side } from "../base/side.js";
-import type { KubeObject } from "../kube/object.js";
+import type { GroupKind, KubeObject } from "../kube/object.js";
 import { ObjectChange } from "../predict/change.js";
 import { TargetState } from "../predict/target-state.js";
-import type { RepositoryCrds } from "../render/crds.js";
 import { rendered } from "../render/manifest-index.js";
 import type { Unit } from "../render/unit.js";
 import { isOnEditedLine } from "./causes.js";
@@ -28,10 +27,10 @@ export interface CheckContext {
   hasAppliers: boolean;
   /** Whether the PATH arguments and the configuration leave a unit in. */
   wants(unit: Unit): boolean;
-  crds: Record<Side, RepositoryCrds>;
+  crdOf(kind: GroupKind, side: Side, state: TargetState): KubeObject | undefined;
   schemaFiles: Context["schemaFiles"];
   fillTemplates: Context["fillTemplates"];
-  published: PublishedSchemas;
+  publishedSchema: PublishedSchemas["find"];
   locator: Locator;
   tracer: Tracer;
 }
@@ -76,14 +75,14 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
     schemaFiles: run.schemaFiles,
     fillTemplates: run.fillTemplates,
     publishedSchema: (type) =>
-      run.published.find(
+      run.publishedSchema(
         type,
         checked.find(
           ({ head, declaration }) =>
             head?.kind === type.kind && head.apiVersion === type.apiVersion && declaration.origin,
         )?.declaration.origin?.file,
       ),
-    crdOf: (kind, side) => getOrAdd(crds, `${side} ${kind}`, () => run.crds[side].crdOf(kind, state[side])),
+    crdOf: (kind, side) => getOrAdd(crds, `${side} ${kind}`, () => run.crdOf(kind, side, state)),
   });
 
   const changedAtHead = new Set(changed.head);

@@ -66,10 +66,15 @@ ${hosts.length > 0 ? `${remote}\n` : ""}${targetsPart(sight)}
 /** GitHub's runners have kustomize and helm, but not these. */
 const TO_INSTALL = ["helmfile", "jsonnet"];
 
-export function workflowText(action: string, { tools }: Sight): string {
+export function workflowText(action: string, { tools }: Sight, branch: string): string {
   const lacking = tools.filter((tool) => TO_INSTALL.includes(tool));
   return `name: Lint manifests
-on: [pull_request, merge_group]
+on:
+  pull_request:
+  merge_group:
+  # Fills the cache that pull requests restore.
+  push:
+    branches: [${JSON.stringify(branch)}]
 
 permissions:
   contents: read

@@ -5,6 +5,7 @@ import { makeFolder } from "../base/make-folder.js";
 import { CONFIG_FILE, CONFIG_FILES } from "../config/own-files.js";
 import { workingDirectory } from "../git/compare.js";
 import { findRepository } from "../git/repository.js";
+import { tryGit } from "../git/run.js";
 import type { LintOptions } from "../run/options.js";
 import { configText, workflowText } from "./init-files.js";
 import { kubeVersionsIn } from "./kube-versions.js";
@@ -19,6 +20,11 @@ export interface Started extends Sight {
   hosts: string[];
   kubeVersions: string[];
 }
+
+const defaultBranchOf = (root: string): string =>
+  tryGit(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+    .output.trim()
+    .replace(/^origin\//, "") || "main";
 
 /** Writes a configuration at the root of the repository, and a workflow that uses `action` if that is given. */
 export async function init(options: LintOptions, action: string | undefined): Promise<Started> {
@@ -39,7 +45,7 @@ export async function init(options: LintOptions, action: string | undefined): Pr
   });
   const texts = new Map<string, string>();
   if (!CONFIG_FILES.some(isThere)) texts.set(join(root, CONFIG_FILE), configText(sight, hosts, versions));
-  if (action !== undefined) texts.set(join(root, WORKFLOW_FILE), workflowText(action, sight));
+  if (action !== undefined) texts.set(join(root, WORKFLOW_FILE), workflowText(action, sight, defaultBranchOf(root)));
   for (const [file, text] of texts) {
     makeFolder(dirname(file));
     writeFileSync(file, text, { flag: "wx" });

@@ -1,9 +1,9 @@
 import type { View } from "../api/rule.js";
 import { append, finderBy, getOrAdd } from "../base/collections.js";
 import { demandAll, Memo } from "../base/pending.js";
-import { ABSENT, found, unknown, type Listing, type Lookup, type Unknown } from "../kube/lookup.js";
-import { kindOf, refKey, refOf, type GroupKind, type KubeObject, type Ref } from "../kube/object.js";
-import { mayHoldAny, type Gap, type Origin, type Output, type Unit } from "./unit.js";
+import { ABSENT, found, type Listing, type Lookup, unknown, type Unknown } from "../kube/lookup.js";
+import { type GroupKind, kindOf, type KubeObject, type Ref, refKey, refOf } from "../kube/object.js";
+import { type Gap, mayHoldAny, type Origin, type Output, type Unit } from "./unit.js";
 
 export interface Declaration {
   object: KubeObject;
@@ -134,7 +134,10 @@ export class ManifestIndex implements View {
     const { named, possible } = this.indexOf(kind);
     const exact = named.get(namespace ?? "")?.get(name) ?? [];
     if (possible.length === 0) return exact;
-    return rendered([...exact, ...possible.filter((unit) => unit.mayName?.(kind, name) ?? true)]);
+    return rendered([
+      ...exact,
+      ...holding(possible, kind, namespace).filter((unit) => unit.mayName?.(kind, name) ?? true),
+    ]);
   }
 
   /** Every declaration of one identity. The last is the one that counts. */
@@ -160,7 +163,10 @@ export class ManifestIndex implements View {
       const { named, possible } = this.indexOf(kind);
       const inScope =
         namespace === undefined ? [...named.values()] : [named.get(namespace) ?? new Map<string, Unit[]>()];
-      const units = rendered([...new Set(inScope.flatMap((names) => [...names.values()].flat())), ...possible]);
+      const units = rendered([
+        ...new Set(inScope.flatMap((names) => [...names.values()].flat())),
+        ...holding(possible, kind, namespace),
+      ]);
       const items = new Map<string, KubeObject>();
       for (const unit of units) {
         const all = this.byKind(unit).get(kind) ?? [];
@@ -174,7 +180,13 @@ export class ManifestIndex implements View {
   /** The objects of a kind in the units whose files match. */
   search(kind: GroupKind, text: RegExp): KubeObject[] {
     const holds = new Set([kind]);
-    return rendered(this.units.filter((unit) => mayHoldAny(unit, holds) && (unit.mayMention?.(text) ?? true))).flatMap(
+    return rendered(
+      holding(
+        this.units.filter((unit) => mayHoldAny(unit, holds) && (unit.mayMention?.(text) ?? true)),
+        kind,
+        undefined,
+      ),
+    ).flatMap(
       (unit) =>
         this.byKind(unit)
           .get(kind)
@@ -204,6 +216,12 @@ export class ManifestIndex implements View {
     for (const unit of rendered(this.roster.opaque)) for (const kind of this.byKind(unit).keys()) kinds.add(kind);
     return [...kinds].sort();
   }
+}
+
+function holding(units: Unit[], kind: GroupKind, namespace: string | undefined): Unit[] {
+  const kept: Unit[] = [];
+  demandAll(units, (unit) => unit.mayHold?.(kind, namespace) === false || kept.push(unit));
+  return kept;
 }
 
 function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {

@@ -149,6 +149,8 @@ export interface Unit {
   readonly fetched?: "chart" | "tree" | undefined;
   /** False only where it is certain not to declare this object. */
   mayName?(kind: GroupKind, name: string): boolean;
+  /** False only where it is certain to declare no such kind, there. Throws Pending, but costs less than its output. */
+  mayHold?(kind: GroupKind, namespace: string | undefined): boolean;
   /** False only where none of the text that it renders from matches. */
   mayMention?(text: RegExp): boolean;
   /** Throws Pending until it is rendered. */

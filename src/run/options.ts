@@ -67,12 +67,20 @@ export function resolveOptions(options: LintOptions): RunSettings {
   checkCapabilities(options);
   const { config, configFrom, ruleModules, rules, refuseNewSuppressions, baseline } = options;
   const cwd = workingDirectory(options);
+  const reusesVerdicts =
+    all &&
+    cache !== false &&
+    shortcuts !== false &&
+    input === undefined &&
+    !ruleModules?.length &&
+    !rules?.length &&
+    !namesLiveState(options);
   const narrowsOrWidens = [all, target, config, options.render, paths?.length, ruleModules?.length].some(Boolean);
   return {
     git: { cwd, paths, base, exactBase, head, staged, baseDir, all },
     live: { cwd, live, context, kubeconfig, kubeconfigText, inCluster, cluster, requestTimeout, onProgress },
     render: { cwd, cache, allowRemote, offline, remoteCredentials, mirrors, renderTimeout, shortcuts, onProgress },
-    selection: { target, namespace, all, kubeVersion, apiVersions },
+    selection: { target, namespace, all, kubeVersion, apiVersions, reusesVerdicts },
     schemaLocations: schemaLocations
       .filter((location) => location !== "default")
       .map((location) => schemaAddress(location, cwd)),

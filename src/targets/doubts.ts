@@ -36,6 +36,7 @@ export function withDoubts(entry: Entry, unfollowed: readonly Unfollowed[], isSt
   // The doubt alone is no change, so the key stays.
   return {
     ...derivedUnit(unit, null, (output) => ({ ...output, gaps: [...(output.gaps ?? []), gap] })),
+    mayHold: () => true,
     applier: suspect ? unit.applier : { ...unit.applier, isOneOff: true },
     key: unit.key,
     headers: unit.headers,

@@ -1,17 +1,17 @@
 import type { ApplierKind, RepositoryView } from "../appliers/applier-kind.js";
 import { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 import type { OwnRepository } from "../appliers/own-repository.js";
-import { WAIT, type Applied, type RegisteredCluster, type SyncContext } from "../appliers/sync.js";
-import { append, getOrAdd, groupBy } from "../base/collections.js";
+import { type Applied, type RegisteredCluster, type SyncContext, WAIT } from "../appliers/sync.js";
+import { append, getOrAdd, groupBy, oncePer } from "../base/collections.js";
 import { ancestorsOf, fromRoot, parentOf } from "../base/paths.js";
 import { settle } from "../base/pending.js";
 import { fitsWildcards } from "../base/wildcards.js";
-import { keyOf, kindOf, type GroupKind, type KubeObject } from "../kube/object.js";
+import { type GroupKind, keyOf, kindOf, type KubeObject } from "../kube/object.js";
 import { isUnresolved, PLACEHOLDERS } from "../kube/unresolved.js";
 import type { LiveSource } from "../live/source.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { RenderContext } from "../render/context.js";
-import { ManifestIndex, rendered, type Namespacing } from "../render/manifest-index.js";
+import { ManifestIndex, type Namespacing, rendered } from "../render/manifest-index.js";
 import { mayHoldAny, type Unit } from "../render/unit.js";
 import { deferredAppliers } from "./deferred.js";
 import type { Unfollowed } from "./doubts.js";
@@ -50,6 +50,8 @@ function filesWith(
     .filter((file) => !builder?.isTemplated || file.includes("/templates/"))
     .filter((file) => isManifestPath(file) && sources.headers(tree, file)?.some(({ kind }) => kinds.has(kind)));
 }
+
+const declaringFiles = oncePer<Unit, Map<GroupKind, string[]>>(() => new Map());
 
 /** The folders that a unit's appliers name before any patch or template has touched them. */
 export function foldersNamedBy(unit: Unit, render: RenderContext): string[] {
@@ -217,7 +219,10 @@ export class Expansion {
   ): Applied | Applied[] | typeof WAIT | undefined {
     const { render, own, existsAtBase } = this.context;
     const origin = cluster.declarationOf.get(object)?.origin?.file;
-    const declaring = origin === undefined ? filesWith(new Set([kindOf(object)]), unit, render) : [];
+    const declaring =
+      origin === undefined
+        ? getOrAdd(declaringFiles(unit), kindOf(object), () => filesWith(new Set([kindOf(object)]), unit, render))
+        : [];
     const isNamed = (file: string): boolean =>
       render.sources.headers(render.tree, file)?.some(({ name }) => name === object.metadata.name) === true;
     const file = origin ?? declaring.find(isNamed) ?? declaring[0] ?? unit.root;

@@ -29,6 +29,8 @@ export interface TargetLayout {
 
 /** What the caller says about which targets to look at. */
 export interface TargetSelection {
+  /** Verdicts may come from the cache, so a file may never need parsing. */
+  reusesVerdicts?: boolean;
   target: string | undefined;
   /** For objects that name none. */
   namespace: string | undefined;

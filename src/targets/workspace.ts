@@ -8,7 +8,7 @@ import { isManifestPath } from "../manifest/file-names.js";
 import type { Rendering } from "../render/context.js";
 import { repositoryCrds, type RepositoryCrds } from "../render/crds.js";
 import { ManifestIndex, type Namespacing } from "../render/manifest-index.js";
-import { Sources, type FileAt } from "../render/sources.js";
+import { type FileAt, Sources } from "../render/sources.js";
 import { changedUnits, lineageOf, type Target, type Unit } from "../render/unit.js";
 import { capabilitiesFrom } from "./capabilities.js";
 import { discoverTargets, type Discovery } from "./discover.js";
@@ -26,6 +26,8 @@ export interface Workspace extends Discovery {
   indexesOf(target: Target): Record<Side, ManifestIndex>;
   /** Whether the PATH arguments and the configuration leave a unit in. */
   wants(unit: Unit): boolean;
+  /** Parses the files that checking is sure to need, on every core. */
+  parseAll(): Promise<void>;
   /** Whether the change alters anything that a target renders from. */
   reaches(target: Target): boolean;
 }
@@ -75,7 +77,9 @@ export async function openWorkspace(
       "default",
     isClusterScoped: (kind) => crds.head.isClusterScoped(kind) || crds.base.isClusterScoped(kind),
   });
-  await sources.parseAhead(surelyNeeded(revisions, selection), cache);
+  let parsing: Promise<void> | undefined;
+  const parseAll = (): Promise<void> => (parsing ??= sources.parseAhead(surelyNeeded(revisions, selection), cache));
+  if (!selection.reusesVerdicts) await parseAll();
   const capabilitiesOf = capabilitiesFrom(revisions, sources, config, selection, live);
   const discovery = await discoverTargets(revisions, config, { ...rendering, capabilitiesOf }, namespacing, live);
 
@@ -89,7 +93,7 @@ export async function openWorkspace(
         inScope(unit.root) ||
         [...lineageOf(unit)].some(({ inputs, related = [] }) => [...inputs, ...related].some(isEditedInScope))));
   return {
-    ...{ ...discovery, revisions, config, selection, sources, crds, wants },
+    ...{ ...discovery, revisions, config, selection, sources, crds, wants, parseAll },
     selected: select(discovery.targets, selection.target),
     indexesOf(target) {
       const rules = namespacing(target.name);

@@ -119,12 +119,11 @@ describe("action.yml", () => {
   const { inputs, outputs, runs } = parse(read("action.yml"));
 
   test("hands every input over as a variable, and none to a shell", ({ expect }) => {
-    const variables = Object.keys(inputs).map((name) => [
-      `INPUT_${name.toUpperCase().replaceAll("-", "_")}`,
-      `\${{ inputs.${name} }}`,
-    ]);
-    expect(runs.steps.at(-1).env).toEqual(Object.fromEntries(variables));
-    expect(runs.steps.filter((step) => step.run.includes("${{"))).toEqual([]);
+    const variables = Object.keys(inputs)
+      .filter((name) => name !== "cache")
+      .map((name) => [`INPUT_${name.toUpperCase().replaceAll("-", "_")}`, `\${{ inputs.${name} }}`]);
+    expect(runs.steps.find(({ id }) => id === "lint").env).toMatchObject(Object.fromEntries(variables));
+    expect(runs.steps.filter((step) => step.run?.includes("${{"))).toEqual([]);
   });
 
   test("has every input and output in the manual", ({ expect }) => {

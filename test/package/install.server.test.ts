@@ -1,13 +1,13 @@
 // Every way to install, from a copy of the project with nothing built, ending in an error that needs live state.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, test } from "vitest";
 import { checkOut, pullRequest } from "../action/support.js";
 import { lacksControlPlane, startControlPlane } from "../support/control-plane.js";
 import { installCrds } from "../support/crds.js";
 import { temporaryFolder, writeFiles } from "../support/files.js";
-import { commentsApi, pullRequestEvent } from "../support/github.js";
+import { cacheAction, commentsApi, pullRequestEvent } from "../support/github.js";
 import { leastPrivilege } from "../support/least-privilege.js";
 import { lacks } from "../support/programs.js";
 import { createRepository, PROJECT_ROOT, run } from "../support/repository.js";
@@ -154,7 +154,7 @@ describe.concurrent("installed", () => {
         },
         { if: "always()", run: 'echo "counted ${{ steps.lint.outputs.errors }} error"' },
       ];
-      const workflow = { on: "pull_request", jobs: { lint: { "runs-on": "ubuntu-latest", steps } } };
+      const workflow = { on: ["pull_request", "push"], jobs: { lint: { "runs-on": "ubuntu-latest", steps } } };
       const { origin, fork, head, merge } = pullRequest(
         { ...POOL.base, ".github/workflows/lint.yml": workflow },
         POOL.head,
@@ -163,6 +163,7 @@ describe.concurrent("installed", () => {
       const { kubeconfig, token } = await leastPrivilege(plane, { cwd: clone.root });
       const api = await commentsApi({}, onTestFinished);
       const folder = writeFiles(temporaryFolder(), { event: JSON.stringify(pullRequestEvent({ base: fork, head })) });
+      const store = temporaryFolder();
       const flags = {
         platform: "ubuntu-latest=-self-hosted",
         eventpath: join(folder, "event"),
@@ -173,6 +174,7 @@ describe.concurrent("installed", () => {
       };
       const args = [
         ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+        `--local-repository=actions/cache@v4=${cacheAction(store)}`,
         ...["--no-cache-server", "--action-offline-mode", "--secret=GITHUB_TOKEN=workflow-token", "--secret=READ_ONLY"],
         ...[`--env=GITHUB_API_URL=${api.url}`, "--env=GITHUB_REPOSITORY=example/fleet"],
       ];
@@ -181,10 +183,20 @@ describe.concurrent("installed", () => {
         XDG_CONFIG_HOME: folder,
         READ_ONLY: readFileSync(kubeconfig, "utf8"),
       };
-      const { status, stdout, stderr } = await run("act", ["pull_request", ...args], {
-        cwd: clone.root,
-        env: { ...env, ...settings },
-      });
+      const act = (event, ...more) =>
+        run("act", [event, ...args, `--action-cache-path=${temporaryFolder()}`, ...more], {
+          cwd: clone.root,
+          env: { ...env, ...settings },
+        });
+      const pushed = writeFiles(temporaryFolder(), { event: JSON.stringify({ before: fork }) });
+      const first = await act("push", `--eventpath=${join(pushed, "event")}`);
+      expect(first.stdout, first.stderr).toMatch(
+        /Success - Main Build lint-manifests[^]*Save the build[^]*Save the renders/,
+      );
+      expect(readdirSync(store)).toHaveLength(2);
+
+      const { status, stdout, stderr } = await act("pull_request");
+      expect(stdout).not.toMatch(/Main (Build|Save)/);
       expect(stdout, stderr).toMatch(/::error file=pool.yaml,line=\d+.*EKS will refuse minSize 2/);
       expect([status, stdout]).toEqual([1, expect.stringContaining("counted 1 error")]);
       expect(stdout + stderr).not.toContain(token);

@@ -1,3 +1,4 @@
+import { temporaryFolder, writeFiles } from "./files.js";
 import { standIn } from "./stand-in.js";
 
 export const WORKFLOW_BOT = "github-actions[bot]";
@@ -47,4 +48,26 @@ export function pullRequestEvent({ base = undefined, head = undefined, from = "e
       head: { ref: "topic", sha: head, repo: { full_name: from } },
     },
   };
+}
+
+/** A stand-in for actions/cache, whose service cannot run here. Its entries are the folders in `store`. */
+export function cacheAction(store) {
+  const action = (run) => ({
+    name: "cache",
+    description: "A stand-in.",
+    inputs: { path: { description: "" }, key: { description: "" }, "restore-keys": { description: "" } },
+    outputs: { "cache-hit": { description: "", value: "${{ steps.copy.outputs.hit }}" } },
+    runs: {
+      using: "composite",
+      steps: [
+        { id: "copy", shell: "bash", run, env: { FOLDER: "${{ inputs.path }}", ENTRY: `${store}/\${{ inputs.key }}` } },
+      ],
+    },
+  });
+  return writeFiles(temporaryFolder(), {
+    "restore/action.yml": action(
+      'if [ -d "$ENTRY" ]; then cp -rT "$ENTRY" "$FOLDER"; echo hit=true >>"$GITHUB_OUTPUT"; fi',
+    ),
+    "save/action.yml": action('mkdir -p "$FOLDER" && cp -rT "$FOLDER" "$ENTRY"'),
+  });
 }

@@ -38,6 +38,7 @@ function ruleOf(policy: KubeObject, file: string): DocumentedRule {
       reads: ["Namespace"],
       page: `# ${name}\n\n${summary}.\n`,
     },
+    definition: policy,
     check(change, context) {
       const own = requestOf(change);
       const pods =

@@ -116,5 +116,13 @@ export function policyRule(document: Document, file: string): DocumentedRule {
     else context.skip(whyUndecided(result, strict));
   }
 
-  return { id, summary, kinds, reads: [...compiler.reads], check, page: pageOf(policy, summary, file) };
+  return {
+    id,
+    summary,
+    kinds,
+    reads: [...compiler.reads],
+    check,
+    definition: policy,
+    page: pageOf(policy, summary, file),
+  };
 }

@@ -11,6 +11,7 @@ import { templated } from "./run.js";
 import { apisAskedIn } from "./templates.js";
 import { type Rendition, unreadValues } from "./unread-values.js";
 import { type GivenValues, readValues, valueFilesOf, type Values } from "./values.js";
+import { chartVocabulary, spelledBy, vocabularyOf } from "./vocabulary.js";
 
 export interface Release {
   /** A folder in the repository, or a chart to fetch. */
@@ -144,6 +145,23 @@ export function prepareRelease(
   return { key, root, inputs, render: () => render(context, release, source, root, circumstances) };
 }
 
+async function whatItMayHold(context: RenderContext, release: Release): Promise<NonNullable<Unit["mayHold"]>> {
+  const { tree } = context;
+  const files = valueFilesOf(release.values);
+  await tree.load(files);
+  const isPlain = release.values.every((item) => !("fill" in item || ("source" in item && item.source)));
+  if (release.hidden || !isPlain || unreadableAmong(tree, files).length > 0) return () => true;
+  const chart = await (typeof release.chart === "string"
+    ? loadLocalChart(context, localChart(context, release.chart))
+    : loadRemoteChart(context, release.chart, release));
+  if ("objects" in chart || chart.gaps.length > 0) return () => true;
+  const own = vocabularyOf([
+    JSON.stringify(release).replaceAll("\\n", "\n"),
+    ...files.map((file) => tree.text(file) ?? ""),
+  ]);
+  return spelledBy([await chartVocabulary(context, chart), own], release.namespace);
+}
+
 export function helmUnit(
   context: RenderContext,
   release: Release,
@@ -152,7 +170,13 @@ export function helmUnit(
 ): Unit {
   const prepared = prepareRelease(context, release, { target: placement.target, exists });
   const { key, root, inputs } = prepared;
-  const built = lazy(() => prepared.render(), false);
+  let isWhole = false;
+  const built = lazy(async () => {
+    const output = await prepared.render();
+    isWhole = output.failure === undefined;
+    return output;
+  }, false);
+  const holding = lazy(() => whatItMayHold(context, release), false);
   return {
     ...{ ...placement, key, root, inputs },
     type: "build",
@@ -160,6 +184,7 @@ export function helmUnit(
     id: `${placement.id}helm ${release.name}`,
     namespace: release.namespace,
     fetched: typeof release.chart === "string" ? undefined : "chart",
+    mayHold: (kind, namespace) => isWhole || !context.sources.shortcuts || holding.get()(kind, namespace),
     output: () => built.get(),
   };
 }

@@ -4,7 +4,8 @@ import { parseObjects } from "../../manifest/objects.js";
 import type { Output } from "../unit.js";
 import { blame, innermostMessage, sourceOfMalformed } from "./failure.js";
 import { namesIn } from "./names.js";
-import { askingForOrigins, withOrigin } from "./origin.js";
+import { originsByName } from "./origin-by-name.js";
+import { askingForOrigins, asksForOrigins, withOrigin } from "./origin.js";
 import { kustomizeProgram } from "./program.js";
 import { strayEnvLines, textsBehindSecrets } from "./secrets.js";
 import { stage } from "./stage.js";
@@ -15,14 +16,24 @@ const NEEDS_WHAT_IS_MISSING =
   /no matches for|no resource matches|nothing selected|unique target|cannot be mapped|cannot merge or replace|does not match a config|unable to find field|is missing for replacement/;
 
 /** Builds the last kustomization of a closure. */
-export async function build(supplied: Supplied, root: string): Promise<Output> {
+export function build(supplied: Supplied, root: string): Promise<Output> {
+  return buildWith(
+    supplied,
+    root,
+    asksForOrigins(supplied.closure.at(-1)?.checked ?? {})
+      ? undefined
+      : originsByName(supplied.context, supplied.closure),
+  );
+}
+
+async function buildWith(supplied: Supplied, root: string, byName: ReturnType<typeof originsByName>): Promise<Output> {
   const { context, closure } = supplied;
   const { tree, sandbox } = context;
-  const staged = await stage(supplied, askingForOrigins);
+  const staged = await stage(supplied, byName ? (document) => document : askingForOrigins);
   if ("message" in staged) return { objects: [], failure: staged };
   const { copy, gaps, unreadable, outputs } = staged;
 
-  const { program, command } = kustomizeProgram();
+  const { program, command } = kustomizeProgram(sandbox);
   const { ok, output, errors } = await sandbox.use(root, copy, (workdir) =>
     workdir.run(
       program,
@@ -38,11 +49,14 @@ export async function build(supplied: Supplied, root: string): Promise<Output> {
   }
   const { objects, malformed, problem, secrets } = parseObjects(output);
   if (ok && !problem) {
+    const all = objects.map(({ object }) => object);
+    const placed = byName ? byName(all) : all.map((object) => withOrigin(object, closure, tree));
+    if (!placed) return buildWith(supplied, root, undefined);
     const unsendable = malformed.map(
       ({ message }) => sourceOfMalformed(context, closure, message) ?? { message, file: root },
     );
     return {
-      objects: objects.map(({ object }) => withOrigin(object, closure, tree)),
+      objects: placed,
       malformed: unsendable,
       gaps: [...gaps, ...unreadable],
       remarks: outputs.flatMap(({ remarks = [] }) => remarks),

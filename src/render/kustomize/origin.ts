@@ -10,7 +10,7 @@ import type { Kustomization } from "./kustomization.js";
 const OPTION = "originAnnotations";
 const ANNOTATION = "config.kubernetes.io/origin";
 
-const asksForOrigins = (document: JsonObject): boolean => getStrings(document, "buildMetadata").includes(OPTION);
+export const asksForOrigins = (document: JsonObject): boolean => getStrings(document, "buildMetadata").includes(OPTION);
 
 /** A kustomization that makes Kustomize note each object's file. An empty one stays empty, and is still refused. */
 export function askingForOrigins(document: JsonObject): JsonObject {

@@ -29,7 +29,7 @@ export async function transformed(
     ["kustomization.yaml", JSON.stringify({ resources: ["objects.yaml"], patches, images: edits.images })],
     ["objects.yaml", marked.join("")],
   ]);
-  const { program, command } = kustomizeProgram();
+  const { program, command } = kustomizeProgram(context.sandbox);
   const { objects, failure } = await cachedBuild(context, [[...files], program.identity], async () => {
     const { ok, output, errors } = await context.sandbox.use(what, files, (workdir) =>
       workdir.run(program, [command, "."]),

@@ -9,7 +9,7 @@ import { prepareRelease } from "../helm/release.js";
 import type { Builder, Gap, Output, Placement, Unit } from "../unit.js";
 import { build } from "./build.js";
 import { oldPatchLists, reviewOfCharts, undeclaredVariables } from "./faults.js";
-import { checkKustomization, closureOf, filesReadBy, readKustomization, type Kustomization } from "./kustomization.js";
+import { checkKustomization, closureOf, filesReadBy, type Kustomization, readKustomization } from "./kustomization.js";
 import { mayChangeKinds, mayRename, namesIn } from "./names.js";
 import { kustomizeProgram } from "./program.js";
 import { identityOf, supply } from "./supply.js";
@@ -66,7 +66,7 @@ export function kustomizeUnit(context: RenderContext, top: Kustomization, placem
   ]);
   const render = async (): Promise<Output> => {
     const supplied = await supply(context, closure, { target: placement.target, isAppliedByHand: !placement.parent });
-    const identity = [key, identityOf(supplied), kustomizeProgram().program.identity];
+    const identity = [key, identityOf(supplied), kustomizeProgram(context.sandbox).program.identity];
     const output = await cachedBuild(context, identity, () => build(supplied, root));
     const faults = [
       ...undeclaredVariables(context, closure, output),

@@ -1,0 +1,97 @@
+import { getOrAdd, oncePer, unique } from "../base/collections.js";
+import { digest } from "../base/digest.js";
+import { settle } from "../base/pending.js";
+import { type Side, SIDES } from "../base/side.js";
+import type { Applier } from "../kube/apply/applier.js";
+import type { GroupKind } from "../kube/object.js";
+import type { TypeName } from "../kube/schema/documents.js";
+import { TargetState } from "../predict/target-state.js";
+import { rendered } from "../render/manifest-index.js";
+import { lineageOf, type Unit } from "../render/unit.js";
+import type { Workspace } from "../targets/workspace.js";
+import { type CheckContext, runTarget, type TargetResult } from "./run-target.js";
+
+// Under --all, most targets are as the last run found them. Their verdicts are kept under a digest of all that they read.
+
+/** What the rules asked of the rest of the repository, and a digest of each answer. */
+interface Asked {
+  crds: [kind: GroupKind, side: Side, answer: string][];
+  /** None of these had a published schema. */
+  schemas: [type: TypeName, file: string | null][];
+}
+
+const applierDigest = oncePer((applier: Applier) => digest(applier));
+
+/** Throws Pending. */
+function keyOf(state: TargetState, run: CheckContext, { revisions, selection }: Workspace): string {
+  const { base, head, changed } = revisions;
+  const describe = (unit: Unit): unknown[] => [
+    ...[unit.id, unit.key, unit.namespace, applierDigest(unit.applier), unit.parent?.id],
+    // A remote version range, a program or a cluster's APIs can alter a build whose key stays.
+    unit.type === "file" ? null : digest(unit.output()),
+  ];
+  const units = rendered([...state.head.units, ...state.changedUnits.base].filter(({ type }) => type !== "file"));
+  const files = unique(
+    [...units, ...state.head.units.filter(({ parent }) => parent)].flatMap((unit) => [...lineageOf(unit)]),
+  ).flatMap(({ inputs, related = [] }) => [...inputs, ...related]);
+  const kinds = unique([...state.head.kinds(), ...state.changes.map(({ ref }) => ref.kind), "ConfigMap"]);
+  return digest([
+    ...["verdicts", state.name, selection, run.hasAppliers, run.rules, run.schemaFiles()],
+    // A rule may compare a time in a manifest with today.
+    new Date().toDateString(),
+    [state.head.units, state.changedUnits.base, state.changedUnits.head].map((side) => side.map(describe)),
+    unique(files).map((file) => [file, head.files.get(file), changed.has(file) && base.files.get(file)]),
+    state.changes.map(({ base: was, head: is }) => [was, is]),
+    kinds.map((kind) => SIDES.map((side) => state[side].normalise({ kind, name: "" }).namespace)),
+  ]);
+}
+
+const crdDigest = (kind: GroupKind, side: Side, state: TargetState, run: CheckContext): string =>
+  digest(run.crdOf(kind, side, state) ?? null);
+
+function stillHolds({ crds, schemas }: Asked, state: TargetState, run: CheckContext): boolean {
+  return (
+    crds.every(([kind, side, answer]) => crdDigest(kind, side, state, run) === answer) &&
+    schemas.every(([type, file]) => run.publishedSchema(type, file ?? undefined) === undefined)
+  );
+}
+
+/** `runTarget`, or what it gave before. Only for runs with no rule module, since code may read anything. */
+export async function runOrReuse(state: TargetState, run: CheckContext, workspace: Workspace): Promise<TargetResult> {
+  const { cache } = workspace.sides.head;
+  const isWhole =
+    !state.source && workspace.revisions.scope.length === 0 && state.head.units.every((unit) => run.wants(unit));
+  const key = isWhole ? await settle(() => keyOf(state, run, workspace)) : undefined;
+  const stored = key === undefined ? undefined : cache.read(key);
+  const earlier = stored && (JSON.parse(stored.toString()) as Asked & { result: TargetResult });
+  if (earlier && (await settle(() => stillHolds(earlier, state, run)))) return earlier.result;
+
+  await workspace.parseAll();
+  const [crds, schemas] = [new Map<string, Asked["crds"][number]>(), new Map<string, Asked["schemas"][number]>()];
+  const outside = new Set<unknown>();
+  const result = await runTarget(state, {
+    ...run,
+    crdOf(kind, side) {
+      getOrAdd(crds, `${kind} ${side}`, () => [kind, side, crdDigest(kind, side, state, run)]);
+      return run.crdOf(kind, side, state);
+    },
+    publishedSchema(type, file) {
+      const found = run.publishedSchema(type, file);
+      if (found === undefined)
+        schemas.set(`${type.apiVersion} ${type.kind} ${file ?? ""}`, [
+          { apiVersion: type.apiVersion, kind: type.kind },
+          file ?? null,
+        ]);
+      else outside.add(found);
+      return found;
+    },
+    fillTemplates(...request) {
+      outside.add(request);
+      return run.fillTemplates(...request);
+    },
+  });
+  if (key !== undefined && outside.size === 0 && !result.skipped.some(({ failed }) => failed)) {
+    cache.write(key, Buffer.from(JSON.stringify({ crds: [...crds.values()], schemas: [...schemas.values()], result })));
+  }
+  return result;
+}
