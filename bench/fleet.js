@@ -159,3 +159,25 @@ patches:
     "shared-again": { "base/web.yaml": service("web", "base", 3) },
   });
 }
+
+/** Flux releases of one local chart, spread evenly over `clusters`. The branch `shared` edits the chart. */
+export function releases(root, size, clusters = 1) {
+  const release = (index) => `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: { name: app-${index}, namespace: team-${index} }
+spec:
+  interval: 10m
+  chart:
+    spec:
+      chart: ./chart
+      sourceRef: { kind: GitRepository, name: flux-system, namespace: flux-system }
+`;
+  const template = (version) => service("web", "{{ .Release.Namespace }}", version);
+  const files = {
+    "chart/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
+    "chart/templates/web.yaml": template(1),
+  };
+  for (let index = 0; index < size; index++)
+    files[`clusters/site-${index % clusters}/app-${index}.yaml`] = release(index);
+  return createRepository(root, files, { shared: { "chart/templates/web.yaml": template(2) } });
+}

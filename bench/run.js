@@ -1,20 +1,24 @@
-// Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,startup,scale,render,live,findings,rules] [--rounds 5]
+// Prints the tables of docs/performance.md:  npm run bench [-- --only fleet,growth,action,startup,scale,render,live,findings,rules] [--rounds 5]
 // The section `history` needs clones:  npm run bench -- --only history --clone PATH --clone PATH
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { findingJobs } from "./findings.js";
-import { bundle, fleet, overlays } from "./fleet.js";
+import { bundle, fleet, overlays, releases } from "./fleet.js";
 import { history } from "./history.js";
 import { measureLive } from "./live.js";
-import { history } from "./history.js";
 import { measure, printTable, runOnce } from "./measure.js";
 import { peers } from "./peers.js";
-import { history } from "./history.js";
 import { measureRules } from "./rules.js";
 
-const { values } = parseArgs({ options: { clone: { type: "string", multiple: true, default: [] }, only: { type: "string" }, rounds: { type: "string", default: "5" } } });
+const { values } = parseArgs({
+  options: {
+    clone: { type: "string", multiple: true, default: [] },
+    only: { type: "string" },
+    rounds: { type: "string", default: "5" },
+  },
+});
 const rounds = Number(values.rounds);
 const root = join(import.meta.dirname, "..");
 const scratch = mkdtempSync(join(tmpdir(), "lint-manifests-bench-"));
@@ -50,6 +54,36 @@ function withStagedProse(cwd) {
 }
 
 const sections = {
+  growth() {
+    const shapes = { overlays, releases, targets: (folder, size) => releases(folder, size, size) };
+    for (const [shape, make] of Object.entries(shapes)) {
+      const job = (size) => [
+        `${size} ${shape}`,
+        lint(make(join(scratch, `${shape}-${size}`), size), ["--head", "shared", "--no-cache"], 0),
+      ];
+      const results = measure(Object.fromEntries([20, 200].map(job)), Math.min(rounds, 3));
+      printTable(`What all ${shape} share changes`, results, "Growth", shareOf(Object.values(results)[0]));
+    }
+  },
+
+  /** The steps of action.yml before it lints. A local archive stands for GitHub's cache, so the download is not in it. */
+  action() {
+    const [cwd, archive] = [join(scratch, "action"), join(scratch, "dist.tgz")];
+    runOnce({ cwd: root, command: ["git", "clone", "--quiet", ".", cwd] });
+    runOnce({ cwd: root, command: ["tar", "-czf", archive, "dist"] });
+    const steps = (script) => ({ cwd, command: ["bash", "-ec", `node scripts/source-id.js; ${script}`] });
+    const results = measure(
+      {
+        "install and build": steps(
+          "npm ci --include=dev --ignore-scripts --prefer-offline --no-audit --no-fund; node scripts/build.js",
+        ),
+        restore: steps(`tar -xzf ${archive}`),
+      },
+      Math.min(rounds, 3),
+    );
+    printTable("The Action's start", results, "Share", shareOf(results["install and build"]));
+  },
+
   history() {
     for (const clone of values.clone) {
       const results = history(resolve(clone), scratch, join(root, "dist/cli.js"));

@@ -15,6 +15,7 @@ import {
   holdsUnresolved,
   keyOf,
   type KubeObject,
+  labelsOf,
   listOf,
   makesPods,
   MUTATING_WEBHOOKS,
@@ -43,10 +44,22 @@ function disagree(ranges: readonly KubeObject[], workload: KubeObject): boolean 
   return ranges.length > 1 && !equal(podOf(workload, ranges), podOf(workload, ranges.toReversed()));
 }
 
+function isGuarded(name: string, view: View, context: Context): boolean {
+  return context.memo(`${view === context.before ? "before" : "after"} ${name}`, () => {
+    const gates: unknown[] = [];
+    const gatesOf = (kind: string): unknown[] =>
+      kind === "Namespace"
+        ? Object.keys(labelsOf(valueOf(view.get({ kind, name }))))
+        : [...view.list(kind, name).items];
+    demandAll(GATES, (kind) => gates.push(...gatesOf(kind)));
+    return gates.length > 0;
+  });
+}
+
 function refusalsOf(workload: KubeObject, view: View, context: Context): Refusal[] {
   const { namespace } = workload.metadata;
   if (namespace === undefined) return [];
-  demandAll(GATES, (kind) => view.list(kind, namespace));
+  if (!isGuarded(namespace, view, context)) return [];
   const ranges = view.list("LimitRange", namespace).items;
   if (workload.kind === CLAIM) return claimRefusals(workload, ["resources"], ranges);
   const pod = podOf(workload, ranges);

@@ -12,6 +12,7 @@ import {
   type Json,
   keyOf,
   type KubeObject,
+  LabelIndex,
   labelsOf,
   listOf,
   matches,
@@ -33,6 +34,16 @@ const selects = (service: KubeObject, workload: KubeObject): boolean => {
   const selector = selectorFromLabels(get(service, "spec.selector"));
   return selector.length > 0 && matches(selector, labelsOf(podTemplateOf(workload)));
 };
+
+function selectedBy(service: KubeObject, context: Context): KubeObject[] {
+  const { namespace } = service.metadata;
+  const selector = selectorFromLabels(get(service, "spec.selector"));
+  const index = context.memo(
+    `workloads in ${namespace ?? ""}`,
+    () => new LabelIndex(workloadsIn(context.after, namespace), (workload) => labelsOf(podTemplateOf(workload))),
+  );
+  return selector.length > 0 ? index.select(selector) : [];
+}
 
 /** The kubelet looks a probe's port up in the probe's own container. */
 function probeFaults(workload: KubeObject): Violation[] {
@@ -80,9 +91,7 @@ function checkWorkload(change: Change, context: Context): void {
     for (const { value, path } of findAll(service, "spec.ports.*.targetPort")) {
       if (!isName(value) || !lost.includes(value)) continue;
       const heir = newNameOf(value, base, head);
-      const hasOthers = workloadsIn(context.after, ref.namespace).some(
-        (other) => selects(service, other) && namesIn(podSpecOf(other)).includes(value),
-      );
+      const hasOthers = selectedBy(service, context).some((other) => namesIn(podSpecOf(other)).includes(value));
       context.report({
         severity: hasOthers ? "warning" : "error",
         message: `${describe(service)} will no longer reach these pods, because it targets the port ${value}, which they lose`,
@@ -96,11 +105,11 @@ function checkWorkload(change: Change, context: Context): void {
   }
 }
 
-function checkService({ base, head, ref }: Change, context: Context): void {
+function checkService({ base, head }: Change, context: Context): void {
   const old = context.all ? [] : findAll(base, "spec.ports.*.targetPort").map(({ value }) => value);
   for (const { value, path } of findAll(head, "spec.ports.*.targetPort")) {
     if (!head || !isName(value) || old.includes(value)) continue;
-    const workloads = workloadsIn(context.after, ref.namespace).filter((workload) => selects(head, workload));
+    const workloads = selectedBy(head, context);
     const names = workloads.flatMap((workload) => namesIn(podSpecOf(workload)));
     if (workloads.length === 0 || names.includes(value) || holdsUnresolved(names)) continue;
     context.report({

@@ -111,7 +111,8 @@ export function inspect(
     const templatePath = POD_TEMPLATE_PATHS[kind];
     if (templatePath) checkWorkload(list, kind, templatePath);
     KIND_CHECKS.get(kind)?.(list);
-    runTests(list, KIND_TESTS.get(kind) ?? []);
+    const tests = KIND_TESTS.get(kind);
+    if (tests) runTests(list, tests);
   }
   const ofShape = schema && kind === CRD ? [...shape.map(asInCrd), ...compiledProblems(context, object)] : shape;
   return { problems: [...ofShape, ...list.problems], skipped: [] };

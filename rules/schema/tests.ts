@@ -1,4 +1,13 @@
-import { findAll, get, getString, holdsUnresolved, type Json, type Path, unique } from "../../src/rule-kit/index.js";
+import {
+  finderOf,
+  get,
+  getString,
+  holdsUnresolved,
+  type Json,
+  oncePer,
+  type Path,
+  unique,
+} from "../../src/rule-kit/index.js";
 import { Checklist } from "./checklist.js";
 import { conflict, invalid } from "./problem.js";
 
@@ -19,14 +28,15 @@ export function repeats(list: Json, field: string): boolean {
   return unique(values).length < values.length;
 }
 
+const finderFor = oncePer((tests: readonly Test[]) => finderOf(tests.map(([at]) => at)));
+
 export function runTests(list: Checklist, tests: readonly Test[], at: Path = []): void {
-  const root = get(list.object, at);
-  for (const [pattern, isRefused, says, fix] of tests) {
-    for (const { value, path } of findAll(root, pattern)) {
-      if (!isRefused(value, String(path.at(-1))) || holdsUnresolved(value)) continue;
-      list.add(
-        typeof value === "object" ? conflict([...at, ...path], [], says, fix) : invalid([...at, ...path], says, fix),
-      );
-    }
+  for (const { value, path, pattern } of finderFor(tests)(get(list.object, at))) {
+    const test = tests[pattern];
+    if (!test?.[1](value, String(path.at(-1))) || holdsUnresolved(value)) continue;
+    const [, , says, fix] = test;
+    list.add(
+      typeof value === "object" ? conflict([...at, ...path], [], says, fix) : invalid([...at, ...path], says, fix),
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
@@ -62,7 +63,8 @@ export class Sandbox {
           run: (program, args, cwd = "") => this.runChecked(what, program, args, scratch, cwd),
         });
       } finally {
-        rmSync(scratch, { recursive: true, force: true });
+        // `close` removes whatever this leaves.
+        void rm(scratch, { recursive: true, force: true }).catch(() => undefined);
       }
     });
   }

@@ -18,7 +18,7 @@ export { keepsApplications } from "../appliers/argo/settings.js";
 export { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 export { isApplier, isApplierSetting } from "../appliers/unknown.js";
 export { append, compareText, finderBy, getOrAdd, groupBy, oncePer, total, unique } from "../base/collections.js";
-export { findAll, type Found } from "../base/find-all.js";
+export { findAll, finderOf, type Found } from "../base/find-all.js";
 export {
   differences,
   equal,

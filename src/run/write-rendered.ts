@@ -79,7 +79,7 @@ export async function writeRendered(folder: string, workspace: Workspace): Promi
     );
     const gaps = unique(
       units.flatMap((unit) => gapsOf(unit, unit.output())).map(({ reason }) => sources.secrets.hide(reason)),
-    );
+    ).sort();
     const documents = [...objects]
       .sort(([a], [b]) => compareText(a, b))
       .map(([, object]) => `---\n${yamlText(masked(object, sources.secrets))}`);

@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { lint } from "../../src/run/lint.js";
 import { temporaryFolder, toYaml, writeFiles } from "../support/files.js";
+import { lintStates } from "../support/lint-states.js";
 import { lintEdit, placesIn, planIn, renderAll, unreadIn } from "../support/outline.js";
 import { lacks } from "../support/programs.js";
 import { createRepository } from "../support/repository.js";
@@ -298,4 +299,23 @@ patches:
 test.skipIf(lacks("kustomize"))("no temporary copy outlives a run", async () => {
   await lintEdit(overlays, { "base/extra.yaml": null });
   expect(readdirSync(process.env.TMPDIR).filter((name) => name.startsWith("lint-manifests-"))).toEqual([]);
+});
+
+test.skipIf(lacks("kustomize")).each([
+  ["apps/v1", "Deployment", ["b", "a"]],
+  ["example.com/v1", "Widget", ["b"]],
+])("a merge patch treats the lists of %s %s as Kustomize does", async (apiVersion, kind, names) => {
+  const holding = (name) => ({
+    apiVersion,
+    kind,
+    metadata: { name: "a" },
+    spec: { template: { spec: { containers: [{ name, image: name }] } } },
+  });
+  const [plain, patch] = [
+    { "k/a.yaml": holding("a"), "k/patch.yaml": holding("b") },
+    { patches: [{ path: "patch.yaml" }] },
+  ];
+  const render = temporaryFolder();
+  await lintStates({ head: { ...plain, "k/kustomization.yaml": { resources: ["a.yaml"], ...patch } }, render });
+  expect(readFileSync(join(render, "k.yaml"), "utf8").match(/(?<=image: ).*/g)).toEqual(names);
 });

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { childOf } from "../../base/paths.js";
+import { settle } from "../../base/pending.js";
 import { hideWritten } from "../../kube/secrets/written.js";
 import { parseObjects } from "../../manifest/objects.js";
 import type { Output } from "../unit.js";
@@ -7,6 +9,7 @@ import { namesIn } from "./names.js";
 import { originsByName } from "./origin-by-name.js";
 import { askingForOrigins, asksForOrigins, withOrigin } from "./origin.js";
 import { kustomizeProgram } from "./program.js";
+import { EMPTY_SCHEMA, mergesOnlyCustomKinds } from "./schemaless.js";
 import { strayEnvLines, textsBehindSecrets } from "./secrets.js";
 import { stage } from "./stage.js";
 import type { Supplied } from "./supply.js";
@@ -29,10 +32,15 @@ export function build(supplied: Supplied, root: string): Promise<Output> {
 async function buildWith(supplied: Supplied, root: string, byName: ReturnType<typeof originsByName>): Promise<Output> {
   const { context, closure } = supplied;
   const { tree, sandbox } = context;
-  const staged = await stage(supplied, byName ? (document) => document : askingForOrigins);
+  const isSchemaless = await settle(() => mergesOnlyCustomKinds(context, closure));
+  const staged = await stage(supplied, (document) => ({
+    ...(byName ? document : askingForOrigins(document)),
+    ...(isSchemaless && { openapi: { path: EMPTY_SCHEMA.name } }),
+  }));
   if ("message" in staged) return { objects: [], failure: staged };
   const { copy, gaps, unreadable, outputs } = staged;
 
+  if (isSchemaless) copy.set(childOf(closure.at(-1)?.folder ?? "", EMPTY_SCHEMA.name), EMPTY_SCHEMA.text);
   const { program, command } = kustomizeProgram(sandbox);
   const { ok, output, errors } = await sandbox.use(root, copy, (workdir) =>
     workdir.run(
