@@ -10,11 +10,11 @@ import {
   NOT_RESOLVED,
   nullCoreTag,
   parseEvents,
-  YAMLException,
   type ScalarTagDefinition,
+  YAMLException,
 } from "js-yaml";
 import type { Json } from "../base/json.js";
-import { objectionTo, withMergesReversed, type Objection } from "./go-reader.js";
+import { type Objection, objectionTo, withMergesReversed } from "./go-reader.js";
 import { LIMITS, passedLimit } from "./limits.js";
 import { BOOLEAN_STARTS, NUMBER_STARTS, readBoolean, readNumber } from "./scalars.js";
 import { readSimple } from "./simple.js";
@@ -128,12 +128,17 @@ function problemAt(text: string, { message, offset }: Objection): Problem {
   return { message, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
-function parseYaml(text: string, isJson = false): Documents {
+/** For what Go's own encoder wrote, which holds nothing that its reader would object to. */
+export function parseEncoded(text: string): Documents {
+  return text.length > LIMITS.fileBytes ? { problem: OVERSIZE } : parseYaml(text, true);
+}
+
+function parseYaml(text: string, suitsGo = false): Documents {
   let first: Problem | undefined;
   for (let source = text.replace(/(?<=^---\n)\ufeff/gm, ""), spent = 0; ; spent += source.length) {
     try {
       const events = parseEvents(source, OPTIONS);
-      const objection = isJson ? undefined : objectionTo(source, events);
+      const objection = suitsGo ? undefined : objectionTo(source, events);
       if (objection?.repaired !== undefined && spent < MAX_REPARSED_CHARACTERS) {
         source = objection.repaired;
         continue;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { childOf } from "../../base/paths.js";
 import { settle } from "../../base/pending.js";
 import { hideWritten } from "../../kube/secrets/written.js";
+import { parseDocuments, parseEncoded } from "../../manifest/documents.js";
 import { parseObjects } from "../../manifest/objects.js";
 import type { Output } from "../unit.js";
 import { blame, innermostMessage, sourceOfMalformed } from "./failure.js";
@@ -55,7 +56,10 @@ async function buildWith(supplied: Supplied, root: string, byName: ReturnType<ty
       gaps: [...gaps, { reason: "it does not build without the parts that were left out", file: root, key: root }],
     };
   }
-  const { objects, malformed, problem, secrets } = parseObjects(output);
+  const { objects, malformed, problem, secrets } = parseObjects(
+    output,
+    context.sources.shortcuts ? parseEncoded : parseDocuments,
+  );
   if (ok && !problem) {
     const all = objects.map(({ object }) => object);
     const placed = byName ? byName(all) : all.map((object) => withOrigin(object, closure, tree));
