@@ -44,7 +44,12 @@ export function history(clone, scratch, cli) {
   execFileSync("git", ["clone", "--quiet", "--shared", clone, cwd]);
   if (origin) git("remote", "set-url", "origin", origin);
 
-  const units = unitsOf(git("ls-files", "-z").split("\0").map((file) => join(cwd, file)).filter(existsSync));
+  const units = unitsOf(
+    git("ls-files", "-z")
+      .split("\0")
+      .map((file) => join(cwd, file))
+      .filter(existsSync),
+  );
   const started = performance.now();
   for (const [program, ...args] of units) spawnSync(program, args, { stdio: "ignore" });
   const yardstick = { seconds: (performance.now() - started) / 1000, mebibytes: NaN };
