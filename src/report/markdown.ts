@@ -152,8 +152,9 @@ function sectionsOf(report: Report, options: MarkdownOptions): Section[] {
 export function toMarkdown(report: Report, options: MarkdownOptions = {}): string {
   const { fold, limit = Infinity, wholeAt } = options;
   const added = newlySuppressed(report).length;
+  const { live } = report.compared;
   const title = fold
-    ? `**lint-manifests: ${tallyOf(report)}**${added > 0 ? `, ${added} suppressed by this change` : ""} · ${effectsOf(report)}`
+    ? `**lint-manifests: ${tallyOf(report)}**${added > 0 ? `, ${added} suppressed by this change` : ""} · ${effectsOf(report)}${live === undefined ? "" : ` · live ${asMarkdownText(shortened(live, 100))}`}`
     : `## lint-manifests\n\n**${tallyOf(report)}** ${asMarkdownText(shortened(extentOf(report), 300))}`;
   return fitSections(
     title,

@@ -1,8 +1,8 @@
 // Holds CEL, the schemas of CRDs and stored versions against the real server.
 // LINT_MANIFESTS_TEST_CRDS names a folder of CRDs whose CEL rules to try, in place of our own.
+import { loadAll } from "js-yaml";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { schemaInCrd } from "../../src/kube/schema/documents.js";
 import { isTransition } from "../../src/kube/schema/schema.js";
@@ -12,6 +12,7 @@ import { eventually, lacksControlPlane, startControlPlane } from "../support/con
 import { installCrds, smallCrd } from "../support/crds.js";
 import { findingsOf } from "../support/lint-states.js";
 import { generator, nodesWithRules } from "../support/random-objects.js";
+import { PROJECT_ROOT } from "../support/repository.js";
 import { RATCHETS, widget, WIDGET_SPECS, widgetCrd } from "../support/rule-crd.js";
 import { snapshotOf } from "../support/snapshot.js";
 
@@ -183,16 +184,16 @@ describe.skipIf(lacksControlPlane())("custom resources", () => {
     expect(answers.map(({ status }) => status === 200)).toEqual(expected);
     for (const live of [undefined, snapshotOf(stored)]) {
       const refused = await refusedByUs(strict, { base, head, live });
-      // From Git alone, a required field that base lacks too may come from a patch that was not seen.
-      const isExcused = (index) =>
-        live === undefined && "size" in RATCHETS[index][0] && RATCHETS[index][0].size === undefined;
+      // From Git alone, a missing field or a broken relation that base has too may be mended by a patch that was not seen.
+      const needsWhole = (old) => "max-size" in old || ("size" in old && old.size === undefined);
+      const isExcused = (index) => live === undefined && needsWhole(RATCHETS[index][0]);
       expect(head.map(({ metadata }) => !refused.has(metadata.name))).toEqual(
         expected.map((isTaken, index) => isTaken || isExcused(index)),
       );
     }
   });
 
-  test("a stored version cannot be dropped until the remedy is followed", async () => {
+  test("a stored version cannot be dropped until the page's command is run", async () => {
     const withVersions = (...names) => {
       const crd = smallCrd("stored.example.com/v1", "Gadget");
       crd.spec.versions = names.map((name, index) => ({ ...crd.spec.versions[0], name, storage: index === 0 }));
@@ -206,9 +207,12 @@ describe.skipIf(lacksControlPlane())("custom resources", () => {
     const dryRun = () => plane.apply([head], undefined, "--dry-run=server");
 
     await expect(dryRun()).rejects.toThrow("storedVersions");
-    const [{ severity, remedy }] = await findings();
+    const [{ severity }] = await findings();
     expect(severity).toBe("error");
-    const [, command, patch] = /kubectl (patch .*) '(.*)'/.exec(remedy);
+    const page = readFileSync(join(PROJECT_ROOT, "rules/crd-stored-version/README.md"), "utf8");
+    const [, command, patch] = /kubectl (patch .*) '(.*)'/.exec(
+      page.replaceAll("widgets.example.com", base.metadata.name).replace('["v1"]', '["v2"]'),
+    );
     await plane.kubectl([...command.split(" "), patch]);
     await dryRun();
     expect(await findings()).toEqual([]);
