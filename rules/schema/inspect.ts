@@ -39,6 +39,9 @@ const ONLY_METADATA: KindSchema = {
   isComplete: false,
 };
 
+/** Longer CEL is harder to follow than the message that its author wrote for it. */
+const LONGEST_QUOTED_RULE = 100;
+
 export interface Inspection {
   problems: Problem[];
   skipped: string[];
@@ -52,7 +55,8 @@ export function ruleProblems(context: Context, object: JsonObject, root: Schema,
     (same): Problem[] => {
       const [first] = same;
       const says = `breaks a rule of its CRD: ${same.map(({ message }) => message).join("; ")}`;
-      const fix = `make it satisfy ${same.map(({ rule }) => rule.rule.trim().replace(/\s+/g, " ")).join(", and ")}`;
+      const condition = same.map(({ rule }) => rule.rule.trim().replace(/\s+/g, " ")).join(", and ");
+      const fix = `make it satisfy ${condition.length <= LONGEST_QUOTED_RULE ? condition : "the CRD's rule"}`;
       return first ? [{ cause: "relation", path: first.path, scope: first.at, says, fix }] : [];
     },
   );

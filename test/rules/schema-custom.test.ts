@@ -29,6 +29,17 @@ describe("a CRD in the repository", () => {
     expect(await said({ head })).toEqual(one("error Widget", "spec.ratio must be a number, but is null"));
   });
 
+  test.each([
+    [1, "make it satisfy self != 1"],
+    [20, "make it satisfy the CRD's rule"],
+  ])("quotes a rule of %i terms in the remedy only if it is short", async (terms, remedy) => {
+    const rule = Array.from({ length: terms }, (_, index) => `self != ${index + 1}`).join(" && ");
+    const strict = widgetCrd(
+      (spec) => (spec.properties.size["x-kubernetes-validations"] = [{ rule, message: "taken" }]),
+    );
+    expect(await said({ head: [strict, widget({ size: 1 })] })).toEqual(one("error Widget", `taken.*; ${remedy}$`));
+  });
+
   test("may come from a dump instead", async () => {
     expect(await said({ head: [widget({ size: 0 })], live: [crd] })).toEqual(one("error Widget", "at least 1"));
   });
