@@ -1,7 +1,7 @@
 import type { Evidence, Finding, ObjectName } from "../api/report.js";
 import type { Fact, Severity, Violation } from "../api/rule.js";
 import { worstFirst } from "../api/severity.js";
-import { compareText, getOrAdd, groupBy } from "../base/collections.js";
+import { compareText, finderBy, getOrAdd, groupBy } from "../base/collections.js";
 import { digest } from "../base/digest.js";
 import { differences, formatPath, get, type Json, type Path, toPath } from "../base/json.js";
 import { keyOf, type KubeObject, refOf } from "../kube/object.js";
@@ -58,13 +58,15 @@ function deltaOf(object: KubeObject, state: TargetState): Delta | undefined {
 
 export const doubtAbout = (unit: Unit): Gap | undefined => unit.output().gaps?.find(({ isDoubt }) => isDoubt);
 
+const byId = finderBy(({ id }: Unit) => id);
+
 /** A repaired build makes all its objects look new, with the faults that they have long had. */
 function doubtOfAge(
   { unit, origin }: Declaration,
   state: TargetState,
   { locator }: Tracer,
 ): Pick<Gap, "reason"> | undefined {
-  const isRepaired = state.changedUnits.base.some((old) => old.id === unit.id && old.output().failure !== undefined);
+  const isRepaired = byId(state.changedUnits.base, unit.id).some((old) => old.output().failure !== undefined);
   return isRepaired && origin && !locator.isChanged(origin.file)
     ? { reason: "base does not build, and the fault may be older than the change" }
     : undefined;

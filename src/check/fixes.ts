@@ -1,11 +1,35 @@
 import { type Edit, type Fix, STANDARD_INPUT } from "../api/report.js";
+import type { Violation } from "../api/rule.js";
+import { groupBy } from "../base/collections.js";
 import { lazy } from "../base/pending.js";
 import { mayHoldSecret } from "../kube/secrets/recognise.js";
 import type { TextEdit } from "../manifest/edit.js";
 import { Locator } from "./locate.js";
+import type { Outcome } from "./run-rules.js";
 
 const editing = lazy(() => import("../manifest/edit.js"));
 const diffing = lazy(() => import("diff"));
+
+// Each fix is proved by parsing its document again and comparing its file, so without limits the work is quadratic.
+const MAX_FIXES_PER_OBJECT = 20;
+const MAX_FIXES_PER_TARGET = 200;
+
+/** The violations of one target whose fix is worked out. Safe ones come first, so that `--fix` always gets on. */
+export function fixableAmong(outcomes: readonly Outcome[]): Set<Violation> {
+  const offered = outcomes
+    .flatMap(({ change, violations }) =>
+      violations.filter(({ fix }) => fix).map((violation) => ({ change, violation })),
+    )
+    .toSorted((a, b) => Number(b.violation.fix?.safe) - Number(a.violation.fix?.safe));
+  const byObject = groupBy(offered, ({ change }) => change.object);
+  const allowed = new Set([...byObject.values()].flatMap((own) => own.slice(0, MAX_FIXES_PER_OBJECT)));
+  return new Set(
+    offered
+      .filter((offer) => allowed.has(offer))
+      .slice(0, MAX_FIXES_PER_TARGET)
+      .map(({ violation }) => violation),
+  );
+}
 
 /** An edit to one document of a file at head. */
 export interface SourceEdit {

@@ -12,6 +12,7 @@ import type { Unit } from "../render/unit.js";
 import { isOnEditedLine } from "./causes.js";
 import { newFaults, toFaultFinding, type UnitFault } from "./faults.js";
 import { distinct, type PlacedFinding, toFinding } from "./findings.js";
+import { fixableAmong } from "./fixes.js";
 import type { Locator } from "./locate.js";
 import { planOf } from "./plan.js";
 import { PublishedSchemas } from "./published-schemas.js";
@@ -98,6 +99,7 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
   );
   const isCaused = ({ unit, fault }: UnitFault): boolean =>
     !fault.needsEdit || run.all || isOnEditedLine(unit, fault.near, run.locator);
+  const fixable = fixableAmong(outcomes);
   const steps = [
     ...(await settle(() => faults.filter(isCaused))).flatMap((found) =>
       [ruleNamed(found.fault.rule) ?? []]
@@ -105,7 +107,9 @@ export async function runTarget(state: TargetState, run: CheckContext): Promise<
         .map((active) => () => toFaultFinding(found, active, state, run.locator)),
     ),
     ...outcomes.flatMap((outcome) =>
-      outcome.violations.map((violation) => () => toFinding(violation, outcome, state, run.tracer)),
+      outcome.violations
+        .map((violation) => (fixable.has(violation) ? violation : { ...violation, fix: undefined }))
+        .map((violation) => () => toFinding(violation, outcome, state, run.tracer)),
     ),
     ...(unreadable ? unread.failures.map((failure) => () => toUnreadable(failure, unreadable, name, run.locator)) : []),
   ];

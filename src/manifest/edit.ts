@@ -1,6 +1,7 @@
 // Edits one field in a YAML or JSON text, and leaves every other byte as it is.
 import { isDeepStrictEqual } from "node:util";
 import {
+  Document,
   isCollection,
   isMap,
   isNode,
@@ -86,7 +87,8 @@ function spliceFor(text: string, root: Node | null, edit: TextEdit): Splice | un
     const value = isPair(item) ? item.value : item;
     if (depth < edit.path.length - 1) parent = value;
     else if ("remove" in edit) return removed(text, parent, index);
-    else if ("rename" in edit) return isPair(item) ? like(item.key, edit.rename) : undefined;
+    else if ("rename" in edit)
+      return isPair(item) && !parent.has(edit.rename) ? like(item.key, edit.rename) : undefined;
     else if ("quote" in edit)
       return isScalar(value) ? [startOf(value), endOf(value, text), JSON.stringify(value.source)] : undefined;
     else return like(value, edit.set);
@@ -94,10 +96,11 @@ function spliceFor(text: string, root: Node | null, edit: TextEdit): Splice | un
   return undefined;
 }
 
+const plainValue = (document: Document): unknown => JSON.parse(JSON.stringify(document.toJS()));
+
 /** What the document should hold afterwards. */
-function expected(text: string, edit: TextEdit): unknown {
-  const written = parseDocument(text, OPTIONS);
-  const document = parseDocument(JSON.stringify(written.toJS()));
+function expected(written: Document, edit: TextEdit): unknown {
+  const document = new Document(plainValue(written));
   const old = written.getIn(edit.path, true);
   if ("set" in edit) document.setIn(edit.path, edit.set);
   else if ("quote" in edit) document.setIn(edit.path, isScalar(old) ? old.source : undefined);
@@ -113,12 +116,12 @@ export function withEdit(text: string, index: number, edit: TextEdit): string | 
   const chunk = splitDocuments(text)[index];
   const document = chunk && parseDocument(chunk.text, OPTIONS);
   const splice = chunk && document?.errors.length === 0 ? spliceFor(chunk.text, document.contents, edit) : undefined;
-  if (!chunk || !splice) return undefined;
+  if (!chunk || !document || !splice) return undefined;
   const edited = chunk.text.slice(0, splice[0]) + splice[2] + chunk.text.slice(splice[1]);
-  const result = parseDocument(edited, { ...OPTIONS, uniqueKeys: true });
+  const result = parseDocument(edited, OPTIONS);
   if (result.errors.length > 0) return undefined;
   try {
-    if (!isDeepStrictEqual(JSON.parse(JSON.stringify(result.toJS())), expected(chunk.text, edit))) return undefined;
+    if (!isDeepStrictEqual(plainValue(result), expected(document, edit))) return undefined;
   } catch {
     // The edit took away an anchor that is still used.
     return undefined;

@@ -147,3 +147,29 @@ test("SARIF carries the fix", async () => {
     },
   ]);
 });
+
+describe("a great many fixes", () => {
+  const numbers = (count) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`k${n}`, n]));
+  const mistyped = (name, count) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name }, data: numbers(count) });
+
+  test.each([
+    { what: "an object", objects: 1, keys: 30, fixes: 20 },
+    { what: "a target", objects: 21, keys: 10, fixes: 200 },
+  ])("$what has all its findings, and $fixes fixes", async ({ objects, keys, fixes }) => {
+    const head = Array.from({ length: objects }, (_, n) => mistyped(`c${n}`, keys));
+    const { findings } = await lintStates(asFiles({ base: [web], head: [web, ...head] }));
+    expect(findings).toHaveLength(objects * keys);
+    expect(findings.filter(({ fix }) => fix)).toHaveLength(fixes);
+  });
+
+  test("--fix goes on past the limit", async () => {
+    const { cli, write } = createRepository({ "a.yaml": web });
+    write({ "b.yaml": mistyped("c", 45) });
+    expect(await cli([])).toMatchObject({ status: 1 });
+    expect(await cli(["--fix"])).toMatchObject({ status: 0 });
+  });
+});
+
+test("a key is not renamed onto its neighbour", () => {
+  expect(withEdit("replicas: 1\nreplica: 2\n", 0, { path: ["replica"], rename: "replicas" })).toBeUndefined();
+});
