@@ -5,7 +5,9 @@ import { parseAllDocuments, stringify } from "yaml";
 
 const COPY = "-copynumber";
 const LABEL_MAPS = /^(labels|matchLabels|selector|nodeSelector|values)$/;
-const ONE_OF_A_KIND = /^(Namespace|CustomResourceDefinition|ResourceQuota|LimitRange)$/;
+// Each of these governs every neighbour, so its copies would add pairs that really match.
+const ONE_OF_A_KIND =
+  /^(Namespace|CustomResourceDefinition|ResourceQuota|LimitRange|ValidatingAdmissionPolicy(Binding)?)$/;
 const COPIES_PER_FILE = 10;
 
 const objectsIn = (file) =>
