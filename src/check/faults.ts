@@ -1,8 +1,9 @@
+import { groupBy } from "../base/collections.js";
 import type { Side } from "../base/side.js";
 import { valueOf } from "../kube/lookup.js";
 import { refOf } from "../kube/object.js";
 import { TargetState } from "../predict/target-state.js";
-import type { Fault, Gap, Output, Unit } from "../render/unit.js";
+import { type Fault, type Gap, lineageOf, type NewValue, type Output, type Unit } from "../render/unit.js";
 import { placeNear } from "./causes.js";
 import { doubtAbout, fingerprintOf, nameOfObject, type PlacedFinding, severityUnder } from "./findings.js";
 import { Locator } from "./locate.js";
@@ -37,6 +38,20 @@ function droppedBases(before: Output | undefined, unit: Unit): Fault[] {
     }));
 }
 
+/** One values file may serve many releases, itself or through a chart of appliers. Its key is idle only if none knows it. */
+function withoutSharedValues(found: UnitFault[], newValues: NewValue[]): UnitFault[] {
+  const byPath = groupBy(newValues, ({ path }) => path);
+  const reported = new Set<NewValue>();
+  return found.filter(({ unit, fault: { value } }) => {
+    if (value === undefined) return true;
+    const inputs = new Set([...lineageOf(unit)].flatMap((from) => from.inputs));
+    const shared = byPath.get(value)?.filter(({ file }) => inputs.has(file)) ?? [];
+    if (shared.some((one) => one.isKnown || reported.has(one))) return false;
+    for (const one of shared) reported.add(one);
+    return true;
+  });
+}
+
 /** The faults of these units at head that base does not have. `standing` takes those of base too. */
 export async function newFaults(
   units: Record<Side, readonly Unit[]>,
@@ -54,13 +69,19 @@ export async function newFaults(
       const [{ faults = [], review }, before] = [unit.output(), atBase.get(unit.id)];
       // A release that was moved or renamed has no twin here, and its values are not new.
       const isComparable = before ? before.review !== undefined : !hadReleases;
-      const reviewed = review && isComparable && isOn("unread-value") ? await review(before) : [];
-      return [...faults.filter(({ key }) => !known.has(key)), ...reviewed, ...droppedBases(before, unit)].map(
-        (fault) => ({ unit, fault }),
-      );
+      const reviewed = review && isComparable && isOn("unread-value") ? await review(before) : undefined;
+      const own = [
+        ...faults.filter(({ key }) => !known.has(key)),
+        ...(reviewed?.faults ?? []),
+        ...droppedBases(before, unit),
+      ];
+      return { faults: own.map((fault) => ({ unit, fault })), newValues: reviewed?.newValues ?? [] };
     }),
   );
-  return found.flat().filter(({ fault }) => isOn(fault.rule));
+  return withoutSharedValues(
+    found.flatMap(({ faults }) => faults).filter(({ fault }) => isOn(fault.rule)),
+    found.flatMap(({ newValues }) => newValues),
+  );
 }
 
 /** Throws Pending. */

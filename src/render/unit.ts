@@ -64,6 +64,8 @@ export interface Fault {
   object?: KubeObject | undefined;
   /** It counts only where an edited line has one of those words. */
   needsEdit?: boolean;
+  /** The path of the new value that it is about. */
+  value?: string | undefined;
   /** Corrects it by what runs in the cluster, such as a controller's version. */
   refine?(cluster: View): Partial<Fault>;
 }
@@ -97,7 +99,20 @@ export interface Output {
   secrets?: readonly string[] | undefined;
   faults?: readonly Fault[];
   /** Finds the faults that only a comparison with base shows, at the cost of further builds. */
-  review?: ((before: Output | undefined) => Promise<Fault[]>) | undefined;
+  review?: ((before: Output | undefined) => Promise<Review>) | undefined;
+}
+
+/** A key that a change adds to a values file, which other releases may be given too. */
+export interface NewValue {
+  file: string;
+  path: string;
+  /** The release's chart names it. */
+  isKnown: boolean;
+}
+
+export interface Review {
+  faults: Fault[];
+  newValues: NewValue[];
 }
 
 /** What the program behind a build does. Other rooms ask this, and never which program it is. */

@@ -119,7 +119,7 @@ async function render(
   };
   const review: Output["review"] = (before) =>
     hidden || release.skipsSchema
-      ? Promise.resolve([])
+      ? Promise.resolve({ faults: [], newValues: [] })
       : unreadValues(rendition, before?.review && renditions.get(before.review));
   renditions.set(review, rendition);
   return { ...output, gaps, review };

@@ -5,7 +5,7 @@ import { equal, formatPath, get, getObject, isObject, type Json } from "../../ba
 import { nearest } from "../../base/nearest.js";
 import { withValue } from "../../base/with-value.js";
 import { parseDocuments } from "../../manifest/documents.js";
-import type { Fault, Output } from "../unit.js";
+import type { Fault, NewValue, Output, Review } from "../unit.js";
 import type { LoadedChart } from "./load.js";
 import { templatesIn } from "./templates.js";
 import type { GivenValues } from "./values.js";
@@ -105,10 +105,24 @@ const dropped = (): undefined => undefined;
 const isIdle = async (rendition: Rendition, path: string[]): Promise<boolean> =>
   (await matters(rendition, path, dropped)) === false && (await matters(rendition, path, altered)) === false;
 
+function newValuesIn({ values }: Rendition, { words, defaults }: Reading, written: ReadonlySet<string>): NewValue[] {
+  return values.flatMap((item) =>
+    "text" in item
+      ? keysIn(documentOf(item))
+          .filter((path) => !written.has(formatPath(path)))
+          .map((path) => ({
+            file: item.name,
+            path: formatPath(path),
+            isKnown: words.has(path.at(-1) ?? "") || get(defaults, path) !== undefined,
+          }))
+      : [],
+  );
+}
+
 /** The values that a change writes for nothing, and those that its new chart stops reading. */
-export async function unreadValues(head: Rendition, base: Rendition | undefined): Promise<Fault[]> {
+export async function unreadValues(head: Rendition, base: Rendition | undefined): Promise<Review> {
   if (head.chart.gaps.length > 0 || (base?.chart.id === head.chart.id && digest(base.values) === digest(head.values)))
-    return [];
+    return { faults: [], newValues: [] };
   const [now, before] = [await readingOf(head), base && (await readingOf(base))];
   const written = new Set(before?.keys.map(formatPath));
   const faults: Fault[] = [];
@@ -140,8 +154,9 @@ export async function unreadValues(head: Rendition, base: Rendition | undefined)
       key: `${head.name} ${name}`,
       file: head.file,
       needsEdit: isNew,
+      value: isNew ? name : undefined,
       near: isNew ? [key] : [head.version ?? key],
     });
   }
-  return faults;
+  return { faults, newValues: newValuesIn(head, now, written) };
 }

@@ -78,9 +78,13 @@ export function reviewOfCharts({ closure, parts }: Supplied): Output["review"] {
   if (charts.size === 0) return undefined;
   const review: Output["review"] = async (before) => {
     const earlier = before?.review && chartsBehind.get(before.review);
-    return (
-      await Promise.all([...charts].flatMap(([name, output]) => output.review?.(earlier?.get(name)) ?? []))
-    ).flat();
+    const reviews = await Promise.all(
+      [...charts].flatMap(([name, output]) => output.review?.(earlier?.get(name)) ?? []),
+    );
+    return {
+      faults: reviews.flatMap(({ faults }) => faults),
+      newValues: reviews.flatMap(({ newValues }) => newValues),
+    };
   };
   chartsBehind.set(review, charts);
   return review;
