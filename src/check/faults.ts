@@ -39,14 +39,16 @@ function droppedBases(before: Output | undefined, unit: Unit): Fault[] {
 }
 
 /** One values file may serve many releases, itself or through a chart of appliers. Its key is idle only if none knows it. */
-function withoutSharedValues(found: UnitFault[], newValues: NewValue[]): UnitFault[] {
+function withoutSharedValues(found: UnitFault[], newValues: NewValue[], builds: Unit[]): UnitFault[] {
+  // A chart that was not seen may read anything.
+  const givenToUnseen = new Set(builds.flatMap((unit) => (unit.output().gaps?.length ? unit.inputs : [])));
   const byPath = groupBy(newValues, ({ path }) => path);
   const reported = new Set<NewValue>();
   return found.filter(({ unit, fault: { value } }) => {
     if (value === undefined) return true;
     const inputs = new Set([...lineageOf(unit)].flatMap((from) => from.inputs));
     const shared = byPath.get(value)?.filter(({ file }) => inputs.has(file)) ?? [];
-    if (shared.some((one) => one.isKnown || reported.has(one))) return false;
+    if (shared.some((one) => one.isKnown || givenToUnseen.has(one.file) || reported.has(one))) return false;
     for (const one of shared) reported.add(one);
     return true;
   });
@@ -81,6 +83,7 @@ export async function newFaults(
   return withoutSharedValues(
     found.flatMap(({ faults }) => faults).filter(({ fault }) => isOn(fault.rule)),
     found.flatMap(({ newValues }) => newValues),
+    builds.filter(({ type, builder }) => type === "applier" || builder?.isRelease),
   );
 }
 
