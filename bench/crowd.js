@@ -10,6 +10,8 @@ const ONE_OF_A_KIND =
   /^(Namespace|CustomResourceDefinition|ResourceQuota|LimitRange|ValidatingAdmissionPolicy(Binding)?)$/;
 const COPIES_PER_FILE = 10;
 
+const isShared = ({ kind, spec }) => ONE_OF_A_KIND.test(kind) || JSON.stringify(spec?.podSelector) === "{}";
+
 const objectsIn = (file) =>
   parseAllDocuments(readFileSync(file, "utf8"), { version: "1.1" })
     .map((document) => {
@@ -45,7 +47,7 @@ export function statesOf(fixture) {
     const states = { base: read("base"), head: read("head"), live: existsSync(live) ? objectsIn(live) : [] };
     const all = Object.values(states).flat();
     const isPlain = ({ apiVersion, metadata }) => metadata?.name && !/kustomize\.|argoproj/.test(apiVersion);
-    return all.every(isPlain) && all.some(({ kind }) => !ONE_OF_A_KIND.test(kind)) ? states : undefined;
+    return all.every(isPlain) && !all.every(isShared) ? states : undefined;
   } catch {
     return undefined;
   }
@@ -53,7 +55,6 @@ export function statesOf(fixture) {
 
 /** Writes base/, head/ and live/ with about `size` objects in the largest. Gives the arguments that compare them. */
 export function crowd(root, states, size) {
-  const isShared = ({ kind }) => ONE_OF_A_KIND.test(kind);
   const multiplied = Object.values(states).map((objects) => objects.filter((object) => !isShared(object)));
   const names = new Set(multiplied.flat().map(({ metadata }) => metadata.name));
   const copies = Math.ceil(size / Math.max(...multiplied.map(({ length }) => length)));

@@ -1,4 +1,5 @@
 import {
+  type Context,
   CONTROLLER_KINDS,
   defineRule,
   describe,
@@ -9,6 +10,7 @@ import {
   holdsUnresolved,
   type JsonObject,
   type KubeObject,
+  LabelIndex,
   labelsOf,
   listOf,
   matches,
@@ -17,8 +19,8 @@ import {
   podSpecOf,
   podTemplateOf,
   refOf,
+  unique,
   valueOf,
-  type View,
   workloadsIn,
 } from "../../src/rule-kit/index.js";
 
@@ -59,14 +61,36 @@ function allowsDns(policy: KubeObject): boolean {
   });
 }
 
-const covers = (policy: KubeObject | undefined, workload: KubeObject): boolean =>
-  policy !== undefined &&
-  limitsEgress(policy) &&
-  matches(parseSelector(get(policy, "spec.podSelector")), labelsOf(podTemplateOf(workload)));
+const indexOf = (workloads: KubeObject[]): LabelIndex<KubeObject> =>
+  new LabelIndex(workloads, (workload) => labelsOf(podTemplateOf(workload)));
 
-function resolves(workload: KubeObject, view: View): boolean {
-  const policies = view.list(POLICY, workload.metadata.namespace).items.filter((policy) => covers(policy, workload));
-  return policies.length === 0 || policies.some(allowsDns);
+const coveredBy = (policy: KubeObject, workloads: LabelIndex<KubeObject>): KubeObject[] =>
+  limitsEgress(policy) ? workloads.select(parseSelector(get(policy, "spec.podSelector"))) : [];
+
+/** Those that some policy limits, and none lets reach DNS. */
+function withoutDns(workloads: KubeObject[], policies: readonly KubeObject[]): Set<KubeObject> {
+  const index = indexOf(workloads);
+  const limited = new Set<KubeObject>();
+  for (const policy of policies) for (const workload of coveredBy(policy, index)) limited.add(workload);
+  for (const policy of policies.filter(allowsDns))
+    for (const workload of coveredBy(policy, index)) limited.delete(workload);
+  return limited;
+}
+
+/** The running workloads of a namespace that resolve names before the change, and none after it. */
+function losingDns(namespace: string | undefined, { before, after }: Context): KubeObject[] {
+  const workloads = workloadsIn(after, namespace).filter((workload) => {
+    const spec = podSpecOf(workload);
+    return spec?.hostNetwork !== true && spec?.dnsPolicy !== "None";
+  });
+  const cut = withoutDns(workloads, after.list(POLICY, namespace).items);
+  const earlier = workloads.map((workload) => (cut.has(workload) ? valueOf(before.get(refOf(workload))) : undefined));
+  if (!earlier.some(Boolean)) return [];
+  const wasCut = withoutDns(
+    earlier.flatMap((old) => old ?? []),
+    before.list(POLICY, namespace).items,
+  );
+  return workloads.filter((_, at) => earlier[at] && !wasCut.has(earlier[at]));
 }
 
 export default defineRule({
@@ -82,19 +106,13 @@ export default defineRule({
       (!head && !change.deletes)
     )
       return;
-    const cut = workloadsIn(context.after, ref.namespace).filter((workload) => {
-      const [spec, before] = [podSpecOf(workload), valueOf(context.before.get(refOf(workload)))];
-      const isCause =
-        (covers(head, workload) && head && !allowsDns(head)) || (covers(base, workload) && base && allowsDns(base));
-      return (
-        isCause &&
-        spec?.hostNetwork !== true &&
-        spec?.dnsPolicy !== "None" &&
-        before &&
-        resolves(before, context.before) &&
-        !resolves(workload, context.after)
-      );
-    });
+    const losing = context.memo(`losing DNS in ${ref.namespace ?? ""}`, () =>
+      indexOf(losingDns(ref.namespace, context)),
+    );
+    const cut = unique([
+      ...(head && !allowsDns(head) ? coveredBy(head, losing) : []),
+      ...(base && allowsDns(base) ? coveredBy(base, losing) : []),
+    ]);
     if (cut.length === 0) return;
     if (context.declaredKinds("head").some((kind) => OTHER_POLICIES.test(kind))) {
       context.skip("another kind of network policy may allow DNS");
