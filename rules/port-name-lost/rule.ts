@@ -15,12 +15,13 @@ import {
   LabelIndex,
   labelsOf,
   listOf,
-  matches,
   podSpecOf,
   podSpecPath,
   podTemplateOf,
   reportNew,
+  type Selector,
   selectorFromLabels,
+  SelectorIndex,
   type Violation,
   WORKLOAD_KINDS,
   workloadsIn,
@@ -30,14 +31,19 @@ const namesIn = (holder: Json | undefined, at = "{containers,initContainers}.*."
   findAll(holder, `${at}ports.*.name`).map(({ value }) => value);
 const isName = (port: Json): port is string => typeof port === "string" && !/^\d+$/.test(port) && !isUnresolved(port);
 
-const selects = (service: KubeObject, workload: KubeObject): boolean => {
-  const selector = selectorFromLabels(get(service, "spec.selector"));
-  return selector.length > 0 && matches(selector, labelsOf(podTemplateOf(workload)));
-};
+const selectorOf = (service: KubeObject): Selector => selectorFromLabels(get(service, "spec.selector"));
+
+function servicesFor(workload: KubeObject, namespace: string | undefined, context: Context): KubeObject[] {
+  const index = context.memo(`services in ${namespace ?? ""}`, () => {
+    const selecting = context.after.list("Service", namespace).items.filter((one) => selectorOf(one).length > 0);
+    return new SelectorIndex(selecting, selectorOf);
+  });
+  return index.matching([labelsOf(podTemplateOf(workload))]);
+}
 
 function selectedBy(service: KubeObject, context: Context): KubeObject[] {
   const { namespace } = service.metadata;
-  const selector = selectorFromLabels(get(service, "spec.selector"));
+  const selector = selectorOf(service);
   const index = context.memo(
     `workloads in ${namespace ?? ""}`,
     () => new LabelIndex(workloadsIn(context.after, namespace), (workload) => labelsOf(podTemplateOf(workload))),
@@ -85,9 +91,7 @@ function checkWorkload(change: Change, context: Context): void {
   if (probeFaults(head).length > 0) reportNew(change, context, probeFaults);
   const kept = namesIn(podSpecOf(head));
   const lost = holdsUnresolved(kept) ? [] : namesIn(podSpecOf(base)).filter((name) => !kept.includes(name));
-  for (const service of lost.length > 0
-    ? context.after.list("Service", ref.namespace).items.filter((one) => selects(one, head))
-    : []) {
+  for (const service of lost.length > 0 ? servicesFor(head, ref.namespace, context) : []) {
     for (const { value, path } of findAll(service, "spec.ports.*.targetPort")) {
       if (!isName(value) || !lost.includes(value)) continue;
       const heir = newNameOf(value, base, head);
