@@ -8,16 +8,15 @@ import {
   getObjects,
   getStrings,
   holdsUnresolved,
+  indexByPodLabels,
   type JsonObject,
   type KubeObject,
-  LabelIndex,
-  labelsOf,
+  type LabelIndex,
   listOf,
   matches,
   NAME_LABEL,
   parseSelector,
   podSpecOf,
-  podTemplateOf,
   refOf,
   unique,
   valueOf,
@@ -61,15 +60,12 @@ function allowsDns(policy: KubeObject): boolean {
   });
 }
 
-const indexOf = (workloads: KubeObject[]): LabelIndex<KubeObject> =>
-  new LabelIndex(workloads, (workload) => labelsOf(podTemplateOf(workload)));
-
 const coveredBy = (policy: KubeObject, workloads: LabelIndex<KubeObject>): KubeObject[] =>
   limitsEgress(policy) ? workloads.select(parseSelector(get(policy, "spec.podSelector"))) : [];
 
 /** Those that some policy limits, and none lets reach DNS. */
 function withoutDns(workloads: KubeObject[], policies: readonly KubeObject[]): Set<KubeObject> {
-  const index = indexOf(workloads);
+  const index = indexByPodLabels(workloads);
   const limited = new Set<KubeObject>();
   for (const policy of policies) for (const workload of coveredBy(policy, index)) limited.add(workload);
   for (const policy of policies.filter(allowsDns))
@@ -107,7 +103,7 @@ export default defineRule({
     )
       return;
     const losing = context.memo(`losing DNS in ${ref.namespace ?? ""}`, () =>
-      indexOf(losingDns(ref.namespace, context)),
+      indexByPodLabels(losingDns(ref.namespace, context)),
     );
     const cut = unique([
       ...(head && !allowsDns(head) ? coveredBy(head, losing) : []),

@@ -21,6 +21,7 @@ import {
   itemsAt,
   keyOf,
   type KubeObject,
+  indexByPodLabels,
   LabelIndex,
   labelsOf,
   needsEviction,
@@ -121,9 +122,7 @@ function optOuts(pods: KubeObject[], nodes: string[], context: Context): Blocker
     }));
 }
 
-const workloadIndex = oncePer(
-  (workloads: readonly KubeObject[]) => new LabelIndex(workloads, (workload) => labelsOf(podTemplateOf(workload))),
-);
+const workloadIndex = oncePer(indexByPodLabels);
 
 /** The nodeSelectors of the workloads that a budget covers, if it lets none of their pods go. */
 function pinsUnder(budget: KubeObject, context: Context): Selector[] {

@@ -8,11 +8,11 @@ import {
   get,
   getString,
   holdsUnresolved,
+  indexByPodLabels,
   isUnresolved,
   type Json,
   keyOf,
   type KubeObject,
-  LabelIndex,
   labelsOf,
   listOf,
   podSpecOf,
@@ -44,9 +44,8 @@ function servicesFor(workload: KubeObject, namespace: string | undefined, contex
 function selectedBy(service: KubeObject, context: Context): KubeObject[] {
   const { namespace } = service.metadata;
   const selector = selectorOf(service);
-  const index = context.memo(
-    `workloads in ${namespace ?? ""}`,
-    () => new LabelIndex(workloadsIn(context.after, namespace), (workload) => labelsOf(podTemplateOf(workload))),
+  const index = context.memo(`workloads in ${namespace ?? ""}`, () =>
+    indexByPodLabels(workloadsIn(context.after, namespace)),
   );
   return selector.length > 0 ? index.select(selector) : [];
 }

@@ -14,7 +14,7 @@ const diffing = lazy(() => import("diff"));
 const MAX_FIXES_PER_OBJECT = 20;
 const MAX_FIXES_PER_TARGET = 200;
 
-/** The violations of one target whose fix is worked out. Safe ones come first, so that `--fix` always gets on. */
+/** The violations of one target whose fix is worked out. Safe ones come first, since only those serve `--fix`. */
 export function fixableAmong(outcomes: readonly Outcome[]): Set<Violation> {
   const offered = outcomes
     .flatMap(({ change, violations }) =>

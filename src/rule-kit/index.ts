@@ -258,4 +258,4 @@ export { sizeBehind, isSopsEncrypted } from "../kube/secrets/redact.js";
 export { holdsSecrets } from "../kube/secrets/recognise.js";
 export type { GeneratedChange } from "./topology-changes.js";
 export { topologyChanges, clustersReached, runningAs } from "./topology-changes.js";
-export { workloadsIn, CONTROLLER_KINDS, asksForNewPods } from "./workloads.js";
+export { workloadsIn, indexByPodLabels, CONTROLLER_KINDS, asksForNewPods } from "./workloads.js";

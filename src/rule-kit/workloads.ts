@@ -1,8 +1,9 @@
 import type { Change, Context, View } from "../api/rule.js";
 import { get } from "../base/json.js";
 import { demandAll } from "../base/pending.js";
-import type { KubeObject } from "../kube/object.js";
-import { makesPods, POD_TEMPLATE_PATHS, WORKLOAD_KINDS } from "../kube/workloads/workload.js";
+import { LabelIndex } from "../kube/labels/label-index.js";
+import { type KubeObject, labelsOf } from "../kube/object.js";
+import { makesPods, POD_TEMPLATE_PATHS, podTemplateOf, WORKLOAD_KINDS } from "../kube/workloads/workload.js";
 
 /** The workloads that will ask for pods in a namespace, or in all. */
 export function workloadsIn(view: View, namespace: string | undefined): KubeObject[] {
@@ -13,6 +14,9 @@ export function workloadsIn(view: View, namespace: string | undefined): KubeObje
     (workload) => makesPods(workload) && !(workload.kind === "Job" && get(workload, "status.startTime") !== undefined),
   );
 }
+
+export const indexByPodLabels = (workloads: readonly KubeObject[]): LabelIndex<KubeObject> =>
+  new LabelIndex(workloads, (workload) => labelsOf(podTemplateOf(workload)));
 
 export const CONTROLLER_KINDS = WORKLOAD_KINDS.filter((kind) => kind !== "Pod" && kind !== "ReplicaSet.apps");
 
