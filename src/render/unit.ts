@@ -191,6 +191,11 @@ export interface Unit {
   readonly sourceVersions?: (() => readonly SourceVersion[]) | undefined;
   /** For one of a build's inputs. */
   readonly roleOf?: ((file: string) => Role) | undefined;
+  /**
+   * The files whose values may go into its Secrets, besides the Secrets that are written out. Undefined where any may.
+   * Throws Pending.
+   */
+  secretInputs?(): readonly string[] | undefined;
   /** False only where it is certain not to declare this object. */
   mayName?(kind: GroupKind, name: string): boolean;
   /** False only where it is certain to declare no such kind, there. Throws Pending, but costs less than its output. */

@@ -1,4 +1,4 @@
-import { getOrAdd, unique } from "../base/collections.js";
+import { getOrAdd, oncePer, unique } from "../base/collections.js";
 import { RunError } from "../base/errors.js";
 import { demandAll, settle } from "../base/pending.js";
 import { readingsOf } from "../kube/secrets/encodings.js";
@@ -43,32 +43,29 @@ function repeatedIn(printed: string, settings: readonly string[]): Set<string> {
   );
 }
 
+/** The files from which a build may fill a Secret. Throws Pending. */
+const filesOf = oncePer(
+  (unit: Unit): readonly string[] =>
+    unit.secretInputs?.() ?? [...unit.inputs, ...(unit.related ?? []), ...(unit.parent ? [unit.parent.root] : [])],
+);
+
 /** Lets the mask meet the Secrets of the builds that could be the source of something in `printed`. */
 export async function noteUnchangedBuilds(workspace: Workspace, printed: string): Promise<void> {
   if (!printed.split("\n").some(mayBeSecret)) return;
   const builds = workspace.targets.flatMap(({ head }) =>
     head.filter(({ type, kinds }) => type === "build" && kinds?.has("Secret") !== false),
   );
-  const filesOf = ({ inputs, related = [], parent }: Unit): string[] => [
-    ...inputs,
-    ...related,
-    ...(parent ? [parent.root] : []),
-  ];
+  await settle(() => demandAll(builds, filesOf));
   const files = unique(builds.flatMap(filesOf));
   const byFile = new Map<string, string[]>();
   await settle(() => demandAll(files, (file) => getOrAdd(byFile, file, () => settingsIn(workspace, file))));
 
-  const repeated = repeatedIn(printed, unique([...byFile.values()].flat()));
-  for (const [file, values] of byFile)
-    byFile.set(
-      file,
-      values.filter((value) => repeated.has(value)),
-    );
   const mask = workspace.sources.secrets;
+  const settings = unique([...byFile.values()].flat());
+  const shown = new Set([...repeatedIn(printed, settings)].filter((value) => mask.hide(value) === value));
+  const shownIn = oncePer((values: string[]) => values.filter((value) => shown.has(value)));
   const noteSecretsOf = async (unit: Unit): Promise<void> => {
-    const shared = unique(filesOf(unit).flatMap((file) => byFile.get(file) ?? [])).filter(
-      (value) => mask.hide(value) === value,
-    );
+    const shared = filesOf(unit).flatMap((file) => shownIn(byFile.get(file) ?? []));
     if (shared.length === 0) return;
     try {
       await settle(() => {
@@ -80,5 +77,5 @@ export async function noteUnchangedBuilds(workspace: Workspace, printed: string)
       mask.note(shared);
     }
   };
-  if (repeated.size > 0) await Promise.all(builds.map(noteSecretsOf));
+  if (shown.size > 0) await Promise.all(builds.map(noteSecretsOf));
 }

@@ -89,6 +89,24 @@ const besideUnchanged = (make) => (m) => ({
   "copy.yaml": configMap(`text: use ${m} here`),
 });
 
+const patchedByName = (m) => ({
+  "kustomization.yaml": "resources: [a.yaml]\npatches:\n  - { target: { name: db }, path: patch.yaml }\n",
+  "patch.yaml": `- op: add\n  path: /stringData/word\n  value: ${m}\n`,
+  "a.yaml": secret("stringData: {}"),
+});
+const replaced = (m) => ({
+  "kustomization.yaml": "resources: [base]\nreplacements:\n  - path: replace.yaml\n",
+  "replace.yaml":
+    "source: { kind: ConfigMap, fieldPath: data.text }\ntargets: [{ select: { name: db }, fieldPaths: [stringData.word] }]\n",
+  "base/kustomization.yaml": `resources: [a.yaml]\nconfigMapGenerator:\n  - name: source\n    literals:\n      - text=${m}\n`,
+  "base/a.yaml": secret("stringData: { word: later }"),
+});
+const patchedByFlux = (name, m) => ({
+  [`clusters/${name}/app.yaml`]: flux(WAYS.patch(m)["kustomization.yaml"].replace(/.*\n/, "").replace(/^/gm, "  ")),
+  "app/kustomization.yaml": "resources: [a.yaml]\n",
+  "app/a.yaml": secret("stringData: {}"),
+});
+
 /** Credentials outside the Secret that a change edits. */
 const FORMS = {
   "a number": (m) => release(`rootPassword: ${numberFor(m)}`),
@@ -108,6 +126,16 @@ const FORMS = {
   "a copy in a query": copied(".Values.word | urlquery"),
   "a copy in JSON": copied('dict "p" .Values.word | toJson'),
   "a copy from an unchanged generator": besideUnchanged(WAYS.env),
+  "a copy from an unchanged literal": besideUnchanged(WAYS.literal),
+  "a copy from an unchanged generator's file": besideUnchanged(WAYS.file),
+  "a copy from an unchanged patch": besideUnchanged(WAYS.patch),
+  "a copy from an unchanged patch with no kind": besideUnchanged(patchedByName),
+  "a copy from an unchanged replacement": besideUnchanged(replaced),
+  "a copy from an unchanged applier's patch": (m) => ({
+    ...patchedByFlux("old", OLD),
+    ...patchedByFlux("new", NEW),
+    "copy.yaml": configMap(`text: use ${m} here`),
+  }),
   "a copy from an unchanged chart": besideUnchanged(WAYS.values),
 };
 

@@ -85,6 +85,13 @@ describe
         expect([builds, report.summary.objectsChanged > 0]).toEqual([expected, true]);
       }
     });
+
+    test("manifests beside Secrets, where the report shows a value that each of them has", async () => {
+      const settings = (queue) => [unplaced(configMap("settings", { queue, greeting: "hello {{ name }}" })), login];
+      const files = fleet(30, () => settings("orders-main"));
+      const { builds, report } = await counted(files, { "apps/team1/app.yaml": settings("orders-next") });
+      expect([builds, report.plan[0].fields[0].from]).toEqual([2, "orders-main"]);
+    });
   });
 
 describe

@@ -1,10 +1,11 @@
 import { getList, getObjects, getString, getStrings, isObject, parseJson, type JsonObject } from "../../base/json.js";
 import { resolveInside } from "../../base/paths.js";
-import { Tree } from "../../git/tree.js";
+import type { Tree } from "../../git/tree.js";
 import { mayHoldSecret } from "../../kube/secrets/recognise.js";
 import { splitDocuments } from "../../manifest/chunks.js";
 import { isManifestPath } from "../../manifest/file-names.js";
 import type { Kustomization } from "./kustomization.js";
+import { patchesOf } from "./patches.js";
 
 function generatorsOf({ checked }: Kustomization): JsonObject[] {
   const plugins = getStrings(checked, "generators").map(parseJson).filter(isObject);
@@ -58,4 +59,27 @@ export function textsBehindSecrets(tree: Tree, closure: Kustomization[]): string
       ...[...patches, ...documents].filter(mayHoldSecret),
     ];
   });
+}
+
+/** These copy a value from one object into another. */
+const COPYING = ["replacements", "vars", "transformers"];
+const FILLING = ["secretGenerator", "generators", "patchesStrategicMerge", "patchesJson6902"];
+
+const hasAny = ({ checked }: Kustomization, fields: string[]): boolean =>
+  fields.some((field) => getList(checked, field).length > 0);
+
+/** As `Unit.secretInputs`, for a closure with no chart and no remote part. Throws Pending. */
+export function secretInputsOf(closure: Kustomization[]): string[] | undefined {
+  if (closure.some((node) => hasAny(node, COPYING))) return undefined;
+  const mayFill = (node: Kustomization): boolean =>
+    hasAny(node, FILLING) ||
+    node.pluginFiles.length > 0 ||
+    patchesOf(node).some(({ kinds }) => kinds?.includes("Secret") ?? true);
+  return closure
+    .filter(mayFill)
+    .flatMap(({ file, references, resources, pluginFiles }) => [
+      file,
+      ...pluginFiles,
+      ...references.files.filter((named) => !resources.includes(named) || !isManifestPath(named)),
+    ]);
 }

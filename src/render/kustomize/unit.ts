@@ -14,6 +14,7 @@ import { ksopsFaults } from "./ksops.js";
 import { closureOf, filesReadBy, type Kustomization, readKustomization } from "./kustomization.js";
 import { mayChangeKinds, mayRename, namesIn, namespacesIn } from "./names.js";
 import { remoteVersion } from "./remote.js";
+import { secretInputsOf } from "./secrets.js";
 import { type Supplied, supply } from "./supply.js";
 
 export const KUSTOMIZE: Builder = {
@@ -50,17 +51,17 @@ function beyondTest(
   return (file) => inputs.includes(file) && !(reaching ??= find()).has(file);
 }
 
+const patchFilesOf = oncePer(({ file, checked, references, pluginFiles }: Kustomization): Set<string> => {
+  const written = JSON.stringify([checked.patches, checked.patchesStrategicMerge, checked.patchesJson6902]);
+  const patches = references.files.filter((named) => written.includes(`"${references.relative(named)}"`));
+  return new Set([file, ...pluginFiles, ...patches]);
+});
+
 function roleIn(closure: Kustomization[], file: string): Role {
   if (closure.some(({ resources }) => resources.includes(file))) return "resource";
-  const releases = closure.flatMap((node) => node.releases);
-  if (releases.some((release) => roleInRelease(release, file) === "values")) return "values";
-  const isPatch = ({ file: own, checked, references, pluginFiles }: Kustomization): boolean =>
-    own === file ||
-    pluginFiles.includes(file) ||
-    JSON.stringify([checked.patches, checked.patchesStrategicMerge, checked.patchesJson6902]).includes(
-      `"${references.relative(file)}"`,
-    );
-  return closure.some(isPatch) ? "patch" : "source";
+  if (closure.some(({ releases }) => releases.some((release) => roleInRelease(release, file) === "values")))
+    return "values";
+  return closure.some((node) => patchFilesOf(node).has(file)) ? "patch" : "source";
 }
 
 /** All that can be told of a build without running it. */
@@ -134,8 +135,12 @@ export function editedUnit(
     key: `${key} ${root} ${placement.namespace ?? ""}`,
     root,
     inputs,
-
     roleOf: (input) => roleIn(closure, input),
+    secretInputs() {
+      const files = names && secretInputsOf(closure);
+      // An applier's edits are written in its own file.
+      return files?.includes(top.file) && Object.keys(edits).length > 0 ? undefined : files;
+    },
     sourceVersions: () =>
       closure.flatMap(({ file: holder, releases, remotes, references }) => [
         ...releases.flatMap((release) => prepareRelease(context, release).versions()),
