@@ -1,5 +1,5 @@
 // YAML and JSON that an object holds as text.
-import { isObject, type Json, parseDocuments, repeatedKey } from "../../src/rule-kit/index.js";
+import { isObject, type Json, oncePerText, parseDocuments, repeatedKey } from "../../src/rule-kit/index.js";
 
 export type Format = "YAML" | "JSON";
 
@@ -25,10 +25,10 @@ function readJson(text: string): Reading {
   }
 }
 
-function readYaml(text: string): Reading {
+const readYaml = oncePerText((text): Reading => {
   const { values, problem } = parseDocuments(text);
   return values ? { values } : { problem: `${problem.message}, on its line ${problem.line}` };
-}
+});
 
 /** A variable may be filled in before the program reads the text, so it is no fault. */
 export function read(text: string, format: Format): Reading {

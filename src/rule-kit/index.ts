@@ -19,6 +19,7 @@ export { argoDestinationOf, keepsApplications } from "../appliers/argo/settings.
 export { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 export { isApplier, isApplierSetting } from "../appliers/unknown.js";
 export { append, compareText, finderBy, getOrAdd, groupBy, oncePer, total, unique } from "../base/collections.js";
+export { oncePerText } from "../base/per-text.js";
 export { findAll, finderOf, type Found } from "../base/find-all.js";
 export {
   differences,

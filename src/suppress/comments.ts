@@ -1,5 +1,6 @@
 import { CST, Lexer } from "yaml";
 import { getOrAdd } from "../base/collections.js";
+import { oncePerText } from "../base/per-text.js";
 import { scanHeaders } from "../manifest/scan.js";
 import { MARKER, parseDirective, type Directive } from "./directive.js";
 
@@ -91,7 +92,7 @@ class Outline {
  * A comment covers the line that it ends, or else the next one, with everything beneath that line. Above a
  * document's first key it covers the document, and as `ignore-file` the whole file.
  */
-export function commentsIn(text: string): Comment[] {
+export const commentsIn = oncePerText((text): readonly Comment[] => {
   if (!text.includes(MARKER)) return [];
   const outline = new Outline(text.split(/\r?\n/));
   return [...commentTokens(text)].flatMap(({ index, text: comment }) => {
@@ -100,4 +101,4 @@ export function commentsIn(text: string): Comment[] {
     const reach = wholeFile ? { from: 1, to: Infinity, subject: directive.trim() } : outline.reachOf(index);
     return { line: index + 1, ...reach, directives: parseDirective(directive) };
   });
-}
+});

@@ -21,14 +21,14 @@ const byBlock = finderBy(({ from, to }: Comment) => {
   const [first, last] = [Math.floor(from / BLOCK_LINES), Math.floor(to / BLOCK_LINES)];
   return to === Infinity ? "file" : Array.from({ length: last - first + 1 }, (_, step) => String(first + step));
 });
-const commentsNear = (comments: Comment[], line: number): Comment[] => [
+const commentsNear = (comments: readonly Comment[], line: number): readonly Comment[] => [
   ...byBlock(comments, "file"),
   ...byBlock(comments, String(Math.floor(line / BLOCK_LINES))),
 ];
 
 /** The annotations and comments of one run, and which of them a finding has used. */
 export class InlineSuppressions {
-  private readonly comments = new Map<string, Promise<Comment[]>>();
+  private readonly comments = new Map<string, Promise<readonly Comment[]>>();
   private readonly usedComments = new Set<Directive>();
   private readonly usedAnnotations = new Map<string, Set<string>>();
   private readonly atBase = new Map<string, Promise<Set<string>>>();
@@ -36,7 +36,7 @@ export class InlineSuppressions {
 
   constructor(private readonly input: SuppressionInput) {}
 
-  commentsOf(side: Side, file: string): Promise<Comment[]> {
+  commentsOf(side: Side, file: string): Promise<readonly Comment[]> {
     return getOrAdd(this.comments, `${side} ${file}`, async () => {
       const text = await settle(() => this.input.text(side, file));
       return text.includes(MARKER) ? (await import("./comments.js")).commentsIn(text) : [];

@@ -1,6 +1,8 @@
 // The Services that settings name. A host is only a candidate: it counts once a Service of that name is found.
+import { getOrAdd } from "../../base/collections.js";
 import { findAll } from "../../base/find-all.js";
 import { get, getList, getString, type Json, type JsonObject, type Path } from "../../base/json.js";
+import { oncePerText } from "../../base/per-text.js";
 
 export interface ServiceAddress {
   name: string;
@@ -48,9 +50,7 @@ function servicesAt(host: string, port: number | undefined): ServiceAddress[] {
   });
 }
 
-/** `setting` is the name of the variable or key whose value the text is, and `port` that of a `_PORT` beside it. */
-export function addressesIn(written: string, setting = "", port?: number): ServiceAddress[] {
-  if (!MAY_NAME_HOST.test(written) && !HOST_WORD.test(setting)) return [];
+function search(written: string, setting: string, port: number | undefined): ServiceAddress[] {
   const text = written.replace(COMMENT, "");
   const isHostList = HOST_WORD.test(setting) && text.length < 1000 && HOST_LIST.test(text.trim());
   if (isHostList) return text.split(",").flatMap((host) => servicesAt(host.trim(), port));
@@ -77,11 +77,19 @@ export function addressesIn(written: string, setting = "", port?: number): Servi
   return [...new Map(kept.map((one) => [`${one.name}.${one.namespace ?? ""}:${one.port ?? ""}`, one])).values()];
 }
 
+const searchesOf = oncePerText(() => new Map<string, ServiceAddress[]>());
+
+/** `setting` is the name of the variable or key whose value the text is, and `port` that of a `_PORT` beside it. */
+export function addressesIn(written: string, setting = "", port?: number): readonly ServiceAddress[] {
+  if (!MAY_NAME_HOST.test(written) && !HOST_WORD.test(setting)) return [];
+  return getOrAdd(searchesOf(written), `${setting} ${port ?? ""}`, () => search(written, setting, port));
+}
+
 /** Where a pod's spec has settings, as `findAll` takes it. */
 export const POD_SETTINGS = "{containers,initContainers}.*.{env.*.value,args.*,command.*}";
 
 /** The addresses in one variable or argument of a container, or in one key of a ConfigMap. */
-export function addressesAt(object: JsonObject, path: Path): ServiceAddress[] {
+export function addressesAt(object: JsonObject, path: Path): readonly ServiceAddress[] {
   const text = getString(object, path);
   if (text === undefined) return [];
   const last = path.at(-1);

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { oncePerText } from "../../base/per-text.js";
 import { spansByShape } from "./by-shape.js";
 import { readingsOf } from "./encodings.js";
 import { spansByName } from "./settings.js";
@@ -15,12 +16,18 @@ function holdsCredential(encoded: string): boolean {
   return isUtf8(bytes) && (LOGIN.test(bytes.toString()) || credentialsIn(bytes.toString()).length > 0);
 }
 
-/** Where a text shows a credential by its name or its shape, behind escapes and in base64 too. */
-export function credentialsIn(written: string, isProse = false): Span[] {
-  if (TOO_PLAIN.test(written)) return [];
+function search(written: string, isProse: boolean): Span[] {
   return readingsOf(written).flatMap((reading) => {
     const { text } = reading;
     const encoded = spansOf(text, BASE64).filter((span) => holdsCredential(text.slice(...span)));
     return [...spansByName(text, isProse), ...spansByShape(text), ...encoded].map((span) => reading.source(span));
   });
+}
+
+const searchValue = oncePerText((written) => search(written, false));
+
+/** Where a text shows a credential by its name or its shape, behind escapes and in base64 too. */
+export function credentialsIn(written: string, isProse = false): readonly Span[] {
+  if (TOO_PLAIN.test(written)) return [];
+  return isProse ? search(written, true) : searchValue(written);
 }

@@ -32,12 +32,20 @@ function partsOf(value: string): string[] {
   ];
 }
 
+/** A hash of the first characters at a place. Every place in a text is tried, and a number costs less than a slice. */
+const startAt = (text: string, at: number): number =>
+  ((text.charCodeAt(at) << 21) ^
+    (text.charCodeAt(at + 1) << 14) ^
+    (text.charCodeAt(at + 2) << 7) ^
+    text.charCodeAt(at + 3)) &
+  0xfffffff;
+
 /** Finds given values in a text, however they are encoded there. */
 export class KnownValues {
   private readonly waiting = new Set<string>();
   private readonly words = new Set<string>();
   private readonly names = new Set<string>();
-  private readonly byStart = new Map<string, Set<string>>();
+  private readonly byStart = new Map<number, Set<string>>();
   private readonly exempt = new Set<string>();
 
   /** Cheap, since most runs print nothing that could hold them. */
@@ -58,14 +66,14 @@ export class KnownValues {
         if (isName) this.names.add(value);
         else if (isCommonWord(value)) this.words.add(value);
         else forms.push(...readingsOf(value).flatMap(({ text }) => [text, text.replaceAll(" ", "+")]));
-        for (const form of forms) getOrAdd(this.byStart, form.slice(0, SHORTEST), () => new Set()).add(form);
+        for (const form of forms) getOrAdd(this.byStart, startAt(form, 0), () => new Set()).add(form);
       }
     }
     this.waiting.clear();
   }
 
   private longestAt(text: string, at: number): number {
-    const forms = this.byStart.get(text.slice(at, at + SHORTEST));
+    const forms = this.byStart.get(startAt(text, at));
     if (!forms) return 0;
     let longest = 0;
     for (const form of forms) if (form.length > longest && text.startsWith(form, at)) longest = form.length;
@@ -79,7 +87,7 @@ export class KnownValues {
   distinctiveIn(text: string): Span[] {
     this.index();
     const spans: Span[] = [];
-    for (let at = 0; at < text.length && this.byStart.size > 0; at++) {
+    for (let at = 0; at + SHORTEST <= text.length && this.byStart.size > 0; at++) {
       const length = this.longestAt(text, at);
       if (length > 0) spans.push([at, at + length]);
     }

@@ -1,4 +1,5 @@
 import type { Json } from "../../base/json.js";
+import { oncePerText } from "../../base/per-text.js";
 import { isCredential, mapScalars, type Place, placeAt, TOP } from "./by-name.js";
 import { readingsOf } from "./encodings.js";
 import { credentialsIn } from "./in-text.js";
@@ -26,10 +27,13 @@ const mayNameSecret = (value: string, { name, credential }: Place): boolean =>
  */
 export class SecretMask {
   private readonly known = new KnownValues();
+  /** What it remembers holds only until another value is noted. */
+  private searchValue: ((text: string) => readonly Span[]) | undefined;
 
   /** Values that are secret wherever they turn up. */
   note(values: Iterable<string> = []): void {
     this.known.add(values);
+    this.searchValue = undefined;
   }
 
   /** Notes what names and shapes show to be secret here, so that it is hidden where a message quotes it alone. */
@@ -50,7 +54,7 @@ export class SecretMask {
     this.known.allow(names);
   }
 
-  private spansIn(text: string, place?: Place): Span[] {
+  private search(text: string, place?: Place): Span[] {
     const isProse = place === undefined;
     const known = readingsOf(text).flatMap((reading) =>
       [
@@ -59,6 +63,11 @@ export class SecretMask {
       ].map((span) => reading.source(span)),
     );
     return [...spansOf(text, STAND_INS), ...known, ...credentialsIn(text, isProse)];
+  }
+
+  private spansIn(text: string, place?: Place): readonly Span[] {
+    if (!place || place.isIdentity) return this.search(text, place);
+    return (this.searchValue ??= oncePerText((value) => this.search(value, TOP)))(text);
   }
 
   /** For a message. */

@@ -41,9 +41,9 @@ const needsOf = ({ name, namespace, port }: ServiceAddress): Named[] => [
 ];
 
 /** Both formats ask about each text, one after the other. */
-let latest: { referrer: KubeObject; at: string; found: ServiceAddress[] } | undefined;
+let latest: { referrer: KubeObject; at: string; found: readonly ServiceAddress[] } | undefined;
 
-function scanned(referrer: KubeObject, path: Path): ServiceAddress[] {
+function scanned(referrer: KubeObject, path: Path): readonly ServiceAddress[] {
   const at = path.join();
   if (latest?.referrer !== referrer || latest.at !== at) latest = { referrer, at, found: addressesAt(referrer, path) };
   return latest.found;
