@@ -1,11 +1,12 @@
 import { groupBy, unique } from "../../base/collections.js";
 import { getString } from "../../base/json.js";
-import { kindOf, type KubeObject } from "../../kube/object.js";
+import { type GroupKind, kindOf, type KubeObject } from "../../kube/object.js";
 import { isManifestPath } from "../../manifest/file-names.js";
 import type { Header } from "../../manifest/scan.js";
 import type { RenderContext } from "../context.js";
 import type { Rendered } from "../unit.js";
 import type { Kustomization } from "./kustomization.js";
+import { mayChangeKinds, namesIn } from "./names.js";
 
 // Asking Kustomize for origins makes a build with many patches several times slower, and names mostly tell as much.
 
@@ -28,11 +29,11 @@ const affixesIn = (closure: readonly Kustomization[], field: string): string[] =
 
 /**
  * Undefined where two files declare the same kind and name. Otherwise a function that gives the objects their files,
- * or undefined where one may have been renamed.
+ * or undefined where a renamed one may come from several.
  */
 export function originsByName(
   context: RenderContext,
-  closure: readonly Kustomization[],
+  closure: Kustomization[],
 ): ((objects: KubeObject[]) => Rendered[] | undefined) | undefined {
   const sources = sourcesIn(context, closure);
   const byName = groupBy(sources ?? [], ({ kind, name }) => `${kind} ${name}`);
@@ -53,19 +54,29 @@ export function originsByName(
     return unique(names).flatMap((one) => byName.get(`${kindOf(object)} ${one}`)?.slice(0, 1) ?? []);
   };
 
+  const comesOnceFromFiles = (kind: GroupKind): boolean => {
+    const listed = closure.flatMap(({ includes, resources }) => [...includes, ...resources]);
+    const names = mayChangeKinds(context, closure) ? undefined : namesIn(context, closure)?.get(kind);
+    const isGenerated = kind === "ConfigMap" || kind === "Secret";
+    return !isGenerated && names !== undefined && [listed, names].every((all) => unique(all).length === all.length);
+  };
+
   return (objects) => {
     const matches = objects.map(sourcesOf);
     const matched = new Set(matches.flat());
-    const unmatchedKinds = new Set(
-      [...byName.values()].flatMap(([first]) => (first && !matched.has(first) ? first.kind : [])),
+    const unmatched = groupBy(
+      [...byName.values()].flatMap(([first]) => (first && !matched.has(first) ? first : [])),
+      ({ kind }) => kind,
     );
-    const isInDoubt = (object: KubeObject, index: number): boolean => {
-      const amount = matches[index]?.length;
-      return amount === 0 ? unmatchedKinds.has(kindOf(object)) : amount !== 1;
-    };
-    if (objects.some(isInDoubt)) return undefined;
+    // An object that no file names was renamed from one of the unmatched, unless something else may give it.
+    const candidates = objects.map((object, index) => {
+      if (matches[index]?.length) return matches[index];
+      const left = unmatched.get(kindOf(object)) ?? [];
+      return left.length === 0 || comesOnceFromFiles(kindOf(object)) ? left : undefined;
+    });
+    if (candidates.some((some) => !some || some.some(({ file }) => file !== some[0]?.file))) return undefined;
     return objects.map((object, index) => {
-      const file = matches[index]?.[0]?.file;
+      const file = candidates[index]?.[0]?.file;
       return { object, origin: file === undefined ? undefined : { file } };
     });
   };
