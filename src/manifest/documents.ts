@@ -131,7 +131,10 @@ function problemAt(text: string, { message, offset }: Objection): Problem {
 
 /** For what Go's own encoder wrote, which holds nothing that its reader would object to. */
 export function parseEncoded(text: string): Documents {
-  return text.length > LIMITS.fileBytes ? { problem: OVERSIZE } : parseYaml(text, true);
+  if (text.length > LIMITS.fileBytes) return { problem: OVERSIZE };
+  // The encoder's documents stand alone, so one that is not simple need not slow the others down.
+  const documents = text.split(/(?<=\n)---\n/).map((one) => readSimple(one) ?? parseYaml(one, true).values);
+  return documents.every((values) => values !== undefined) ? { values: documents.flat() } : parseYaml(text, true);
 }
 
 function parseYaml(text: string, suitsGo = false): Documents {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { parseInFull } from "../../src/manifest/documents.js";
+import { parseEncoded, parseInFull } from "../../src/manifest/documents.js";
 import { readSimple } from "../../src/manifest/simple.js";
 import { fixtureFiles, fixtureText } from "../support/fixture-files.js";
 
@@ -137,4 +137,13 @@ test.each([
 test("a line of many megabytes does not crash it", () => {
   const blob = "a".repeat(30_000_000);
   expect([undefined, blob.length]).toContain(readSimple(`blob: ${blob}`)?.[0].blob.length);
+});
+
+test("a build's output is the same whether it is read document by document or whole", () => {
+  const documents = ["a: 1\n", "a: |+\n  text\n\n", 'b: "x\\\n  \\ y"\n', "c: |\n  ---\n  d\n", "- 1\n", "a: b: c\n"];
+  const outputs = fc.array(fc.constantFrom(...documents), { maxLength: 4 }).map((some) => some.join("---\n"));
+  fc.assert(
+    fc.property(outputs, (text) => void expect(parseEncoded(text)).toEqual(parseInFull(text))),
+    { seed: SEED, numRuns: 200 },
+  );
 });
