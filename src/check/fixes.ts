@@ -1,3 +1,4 @@
+import { structuredPatch } from "diff";
 import { type Edit, type Fix, STANDARD_INPUT } from "../api/report.js";
 import type { Violation } from "../api/rule.js";
 import { groupBy } from "../base/collections.js";
@@ -8,7 +9,6 @@ import { Locator } from "./locate.js";
 import type { Outcome } from "./run-rules.js";
 
 const editing = lazy(() => import("../manifest/edit.js"));
-const diffing = lazy(() => import("diff"));
 
 // Each fix is proved by parsing its document again and comparing its file, so without limits the work is quadratic.
 const MAX_FIXES_PER_OBJECT = 20;
@@ -40,7 +40,7 @@ export interface SourceEdit {
 
 /** Each has at least one line on both sides, as a suggested change must. */
 function lineEdits(file: string, before: string, after: string): Edit[] {
-  const { hunks } = diffing.get().structuredPatch("", "", before, after, "", "", { context: 0 });
+  const { hunks } = structuredPatch("", "", before, after, "", "", { context: 0 });
   const lines = before.split("\n");
   return hunks.map(({ oldStart, oldLines, lines: signed }) => {
     const added = signed.filter((line) => line.startsWith("+")).map((line) => line.slice(1));

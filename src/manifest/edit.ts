@@ -12,8 +12,10 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import { isObject, type Json, type Path } from "../base/json.js";
+import { isObject, type Json, parseJson, type Path } from "../base/json.js";
+import { oncePerText } from "../base/per-text.js";
 import { splitDocuments } from "./chunks.js";
+import { parseDocuments } from "./documents.js";
 import { yamlText } from "./yaml-text.js";
 
 export type TextEdit = { path: Path } & ({ set: Json } | { remove: true } | { rename: string } | { quote: true });
@@ -96,11 +98,15 @@ function spliceFor(text: string, root: Node | null, edit: TextEdit): Splice | un
   return undefined;
 }
 
-const plainValue = (document: Document): unknown => JSON.parse(JSON.stringify(document.toJS()));
+/** What kubectl reads, with a copy in place of each alias. Undefined where it refuses the text. */
+const valueIn = (text: string): Json | undefined => parseJson(JSON.stringify(parseDocuments(text).values?.[0]));
+
+/** One document may have many fixes. */
+const withRanges = oncePerText((text) => parseDocument(text, OPTIONS));
 
 /** What the document should hold afterwards. */
-function expected(written: Document, edit: TextEdit): unknown {
-  const document = new Document(plainValue(written));
+function expected(before: Json, written: Document, edit: TextEdit): unknown {
+  const document = new Document(before);
   const old = written.getIn(edit.path, true);
   if ("set" in edit) document.setIn(edit.path, edit.set);
   else if ("quote" in edit) document.setIn(edit.path, isScalar(old) ? old.source : undefined);
@@ -114,16 +120,15 @@ function expected(written: Document, edit: TextEdit): unknown {
 /** The text with one field of its `index`th document edited. Undefined where more would change, as through an alias. */
 export function withEdit(text: string, index: number, edit: TextEdit): string | undefined {
   const chunk = splitDocuments(text)[index];
-  const document = chunk && parseDocument(chunk.text, OPTIONS);
+  const document = chunk && withRanges(chunk.text);
   const splice = chunk && document?.errors.length === 0 ? spliceFor(chunk.text, document.contents, edit) : undefined;
   if (!chunk || !document || !splice) return undefined;
   const edited = chunk.text.slice(0, splice[0]) + splice[2] + chunk.text.slice(splice[1]);
-  const result = parseDocument(edited, OPTIONS);
-  if (result.errors.length > 0) return undefined;
+  const [before, after] = [valueIn(chunk.text), valueIn(edited)];
   try {
-    if (!isDeepStrictEqual(plainValue(result), expected(document, edit))) return undefined;
+    if (before === undefined || !isDeepStrictEqual(after, expected(before, document, edit))) return undefined;
   } catch {
-    // The edit took away an anchor that is still used.
+    // The path leads through a scalar that a merge key brought in.
     return undefined;
   }
   const offset = text.split("\n", chunk.firstLine).reduce((sum, line) => sum + line.length + 1, 0);

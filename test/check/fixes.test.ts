@@ -86,6 +86,7 @@ test.each([
   ['{\n  "a": { "b": 1 }\n}\n', { path: ["a", "b"], rename: "c" }, '{\n  "a": { "c": 1 }\n}\n'],
   ["a: &x { b: 1 }\nc: *x\n", { path: ["a", "b"], set: 2 }, undefined],
   ["a: &x { b: 1 }\nc: *x\n", { path: ["a"], remove: true }, undefined],
+  ["x: &x { a: 1 }\nc:\n  <<: *x\n", { path: ["c", "a", "b"], set: 2 }, undefined],
 ])("an edit keeps the rest of %j", (text, change, edited) => {
   expect(withEdit(text, 0, change)).toBe(edited);
 });
