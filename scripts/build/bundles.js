@@ -9,6 +9,8 @@ export const OWN_BUNDLES = {
   subcommands: "src/cli/subcommands.ts",
   steps: "src/run/steps.ts",
   fix: "src/run/fix.ts",
+  html: "src/report/html/page.ts",
+  markdown: "src/report/markdown.ts",
   "gitlab-comment": "src/cli/gitlab-comment.ts",
   "from-report": "src/run/from-report.ts",
   "read-settings": "src/config/read-settings.ts",
@@ -30,6 +32,7 @@ export const LIBRARY_BUNDLES = {
   croner: ["croner"],
   re2js: ["re2js"],
   proxies: ["http-proxy-agent", "https-proxy-agent", "socks-proxy-agent"],
+  secretlint: ["@secretlint/core", "@secretlint/secretlint-rule-preset-recommend"],
   tar: ["tar"],
   yaml: ["yaml"],
 };

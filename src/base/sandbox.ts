@@ -35,11 +35,14 @@ const firstLineOf = (errors: string): string => errors.trim().split("\n")[0]?.sl
 
 function writeCopy(folder: string, files: Files): void {
   mkdirSync(folder);
+  const made = new Set([folder]);
   for (const [path, content] of files) {
     // Git lets a crafted tree hold a path such as `../x`.
     if (resolveInside("", path) === undefined) continue;
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
+    const file = join(folder, path);
+    if (!made.has(dirname(file))) mkdirSync(dirname(file), { recursive: true });
+    made.add(dirname(file));
+    writeFileSync(file, content);
   }
 }
 

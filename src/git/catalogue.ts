@@ -30,7 +30,8 @@ export function linesWith(
   const { output, complaint } = tryGit(
     cwd,
     ...["grep", "-z", "-a", "-F", "--full-name", "--no-color", "--no-line-number", "--no-column"],
-    ...["--no-recurse-submodules", ...words.flatMap((word) => ["-e", word]), tree ?? "--cached", "--"],
+    // Git reads its objects under a lock, so more threads only slow it down.
+    ...["--threads=1", "--no-recurse-submodules", ...words.flatMap((word) => ["-e", word]), tree ?? "--cached", "--"],
     ...(files.length === 0 || files.length > MAX_NAMED_FILES ? [":/"] : files.map((file) => `:(top,literal)${file}`)),
   );
   if (complaint !== "") return undefined;

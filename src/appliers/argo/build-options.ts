@@ -54,8 +54,8 @@ const NAMES_SETTINGS = /argocd-cm\b/;
 const mentions = oncePer<Tree, Map<RegExp, boolean>>(() => new Map());
 
 /** Whether any YAML or JSON file has this text, be it a manifest, a patch or a chart's values. */
-const isMentioned = (tree: Tree, text: RegExp): boolean =>
-  getOrAdd(mentions(tree), text, () => tree.declarations.some((file) => text.test(tree.text(file) ?? "")));
+const isMentioned = ({ tree, sources }: RenderContext, text: RegExp): boolean =>
+  getOrAdd(mentions(tree), text, () => tree.declarations.some((file) => sources.mentions(tree, file, text)));
 
 const kustomizationsAmong = (render: RenderContext, files: readonly string[]): Kustomization[] =>
   unique(files.filter(isKustomizationFile)).flatMap((file) => readKustomization(render, parentOf(file)) ?? []);
@@ -77,7 +77,7 @@ export function checkBuildOptions({ inputs }: Unit, sync: Sync, context: SyncCon
     const needs = nodes.flatMap((node) => option.needsIn(node).map((need) => ({ ...need, file: node.file })));
     const [first] = needs;
     if (!first) continue;
-    const mayBeInGit = isMentioned(render.tree, NAMES_SETTINGS);
+    const mayBeInGit = isMentioned(render, NAMES_SETTINGS);
     const settings = (mayBeInGit ? cluster.search("ConfigMap", NAMES_SETTINGS) : []).filter(
       ({ metadata }) => metadata.name === "argocd-cm",
     );
@@ -90,7 +90,7 @@ export function checkBuildOptions({ inputs }: Unit, sync: Sync, context: SyncCon
       );
     const mayBeOn = isCertain
       ? settings.some((object) => mayHave(object, option))
-      : isMentioned(render.tree, option.pattern) || isUsedElsewhere();
+      : isMentioned(render, option.pattern) || isUsedElsewhere();
     if (mayBeOn) continue;
     sync.stops({
       severity: isCertain ? "error" : "warning",

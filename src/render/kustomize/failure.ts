@@ -1,7 +1,6 @@
-import { getOrAdd, oncePer } from "../../base/collections.js";
+import { oncePer } from "../../base/collections.js";
 import { getList, getString } from "../../base/json.js";
-import { Tree } from "../../git/tree.js";
-import { aliasProblemIn, repeatedKey, type Problem } from "../../manifest/documents.js";
+import { aliasProblemIn, repeatedKey } from "../../manifest/documents.js";
 import { lineOf } from "../../manifest/line-of.js";
 import type { RenderContext } from "../context.js";
 import type { Failure, Gap } from "../unit.js";
@@ -68,20 +67,19 @@ export function sourceOfMalformed(
 }
 
 // Overlays share their bases.
-const aliasProblemsIn = oncePer<Tree, Map<string, Problem | undefined>>(() => new Map());
-
-/** Kustomize would expand the aliases, and take all the memory. */
-export function pastAliasLimit({ tree }: RenderContext, closure: Kustomization[]): Failure | undefined {
-  for (const { file, checked, references } of closure) {
-    const inline = ["patches", "patchesStrategicMerge", "patchesJson6902"].flatMap((field) => getList(checked, field));
-    const texts = [
-      ...references.files.map((path) => [path, tree.text(path) ?? ""] as const),
-      ...inline.map((entry) => [file, typeof entry === "string" ? entry : (getString(entry, "patch") ?? "")] as const),
-    ];
-    for (const [path, text] of texts) {
-      const problem = getOrAdd(aliasProblemsIn(tree), text, () => aliasProblemIn(text));
-      if (problem) return { ...problem, file: path };
-    }
+const aliasFailureIn = oncePer(({ file, checked, references }: Kustomization): Failure | undefined => {
+  const inline = ["patches", "patchesStrategicMerge", "patchesJson6902"].flatMap((field) => getList(checked, field));
+  const texts = [
+    ...references.files.map((path) => [path, references.tree.text(path) ?? ""] as const),
+    ...inline.map((entry) => [file, typeof entry === "string" ? entry : (getString(entry, "patch") ?? "")] as const),
+  ];
+  for (const [path, text] of texts) {
+    const problem = aliasProblemIn(text);
+    if (problem) return { ...problem, file: path };
   }
   return undefined;
-}
+});
+
+/** Kustomize would expand the aliases, and take all the memory. */
+export const pastAliasLimit = (closure: Kustomization[]): Failure | undefined =>
+  closure.map(aliasFailureIn).find(Boolean);

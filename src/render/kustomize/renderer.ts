@@ -38,15 +38,13 @@ function onlyWrapped(kustomizations: Kustomization[], other: Tree, used: Readonl
 }
 
 function find(context: RenderContext): Discovered {
-  const beside = (file: string): Kustomization | undefined =>
-    isKustomizationFile(file) ? readKustomization(context, parentOf(file)) : undefined;
-  const kustomizations = context.tree.declarations
-    .filter((file) => beside(file)?.file === file)
-    .flatMap((file) => beside(file) ?? []);
+  const files = context.tree.declarations.filter(isKustomizationFile);
+  const beside = new Map(files.map((file) => [file, readKustomization(context, parentOf(file))]));
+  const kustomizations = [...beside].flatMap(([file, node]) => (node?.file === file ? node : []));
   return {
     builds: kustomizations.map((node) => buildOf(context, node)),
     used: kustomizations.flatMap((node) => filesReadBy(context, node)),
-    owns: (file) => kustomizations.length > 0 && beside(file) !== undefined,
+    owns: (file) => beside.get(file) !== undefined,
     isUnlisted: unlistedTest(kustomizations),
     onlyWrapped: (other, used) => onlyWrapped(kustomizations, other, used),
   };

@@ -74,7 +74,7 @@ export async function stage(
   const outputs = parts.flatMap((part) => part.outputs);
   const refused =
     closure.find(({ failure }) => failure)?.failure ??
-    pastAliasLimit(context, closure) ??
+    pastAliasLimit(closure) ??
     outputs.find(({ failure }) => failure)?.failure;
   if (refused) return refused;
 
