@@ -40,8 +40,9 @@ export class LiveStates {
   }
 
   /** For rendering. Until `settleOn` has the targets, what the caller gave stands for any of them. */
-  accessFor(config: TargetLayout, revisions: Revisions, side: Side = "head"): LiveAccess {
+  accessFor(config: TargetLayout, revisions: Revisions, side: Side = "head"): LiveAccess | undefined {
     const { given } = this;
+    if (!given && !config.targets.some(({ snapshot, context }) => snapshot ?? context)) return undefined;
     const sourceOf = async (name: string): Promise<LiveSource | undefined> => {
       // Finding the targets must not contact clusters that the change may never reach.
       if (!given)

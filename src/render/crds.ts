@@ -29,7 +29,6 @@ function stemOf(wanted: GroupKind): string {
 /** The CRDs that stand in the files of one revision, whatever target they belong to. Parses only those asked for. */
 export class RepositoryCrds {
   private readonly parsed = new Map<string, KubeObject[]>();
-  private readonly scopes = new Map<GroupKind, boolean>();
   private index: CrdFile[] | undefined;
 
   constructor(
@@ -54,11 +53,7 @@ export class RepositoryCrds {
   }
 
   isClusterScoped(kind: GroupKind): boolean {
-    return getOrAdd(
-      this.scopes,
-      kind,
-      () => isClusterScoped(kind) || getString(this.definitions(kind)[0], "spec.scope") === "Cluster",
-    );
+    return isClusterScoped(kind) || getString(this.definitions(kind)[0], "spec.scope") === "Cluster";
   }
 
   /** The target's own definition, else the repository's if all of its copies agree. */

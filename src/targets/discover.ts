@@ -61,7 +61,7 @@ export async function discoverTargets(
     clustersIn: (target: string) =>
       config.clusters.filter(({ registeredIn }) => registeredIn?.includes(target) ?? true),
     liveOf: (target: string) =>
-      getOrAdd(liveSources, target, () => lazy(async () => live?.sourceOf(target), false)).get(),
+      live && getOrAdd(liveSources, target, () => lazy(() => live.sourceOf(target), false)).get(),
   };
   const base = await Expansion.of(entries.base, {
     ...surroundings,

@@ -1,9 +1,11 @@
+import { getOrAdd } from "../base/collections.js";
 import { RunError } from "../base/errors.js";
 import { isWithin, nameOf } from "../base/paths.js";
 import { listOf } from "../base/prose.js";
 import type { Side } from "../base/side.js";
 import { type Revisions, revisionsOf } from "../git/comparison.js";
 import type { Tree } from "../git/tree.js";
+import type { GroupKind } from "../kube/object.js";
 import type { LiveSource } from "../live/source.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { Rendering } from "../render/context.js";
@@ -77,14 +79,17 @@ export async function openWorkspace(
 ): Promise<Workspace> {
   const { sources, cache } = rendering;
   const crds = repositoryCrds(revisions, (file) => config.includes(file), sources);
+  const scopes = new Map<GroupKind, boolean>();
+  const isClusterScoped = (kind: GroupKind): boolean =>
+    scopes.get(kind) ??
+    getOrAdd(scopes, kind, () => [config.operators, crds.head, crds.base].some((one) => one.isClusterScoped(kind)));
   const namespacing = (target: string): Namespacing => ({
     fallback:
       selection.namespace ??
       config.targets.find(({ name }) => name === target)?.namespace ??
       live?.defaultNamespace ??
       "default",
-    isClusterScoped: (kind) =>
-      config.operators.isClusterScoped(kind) || crds.head.isClusterScoped(kind) || crds.base.isClusterScoped(kind),
+    isClusterScoped,
   });
   let parsing: Promise<void> | undefined;
   const parseAll = (): Promise<void> => (parsing ??= sources.parseAhead(surelyNeeded(revisions, selection), cache));
