@@ -1,6 +1,8 @@
 import type { Coverage, Finding, ObjectName, Reason, Report, TargetPlan, Variant } from "../api/report.js";
-import { parseJson } from "../base/json.js";
 import { inEachTarget } from "../api/variants.js";
+import { unique } from "../base/collections.js";
+import { parseJson } from "../base/json.js";
+import { oncePerText } from "../base/per-text.js";
 import type { KubeObject } from "../kube/object.js";
 import { SecretMask } from "../kube/secrets/mask.js";
 import { isPublicName } from "../kube/secrets/recognise.js";
@@ -50,7 +52,7 @@ function hiddenName(object: ObjectName, mask: SecretMask): ObjectName {
   };
 }
 
-function hiddenInPlan(plan: TargetPlan, mask: SecretMask): TargetPlan {
+function hiddenInPlan(plan: TargetPlan, mask: SecretMask, asYaml: (json: string) => string): TargetPlan {
   const names = (objects: ObjectName[]): ObjectName[] => objects.map((object) => hiddenName(object, mask));
   const { created, changed, deleted, abandoned } = plan;
   return {
@@ -75,7 +77,7 @@ function hiddenInPlan(plan: TargetPlan, mask: SecretMask): TargetPlan {
     manifests: plan.manifests?.map((manifest) => ({
       ...manifest,
       object: hiddenName(manifest.object, mask),
-      yaml: maskedYaml(JSON.parse(manifest.yaml) as KubeObject, mask),
+      yaml: asYaml(manifest.yaml),
     })),
     successors: plan.successors?.map(({ from, to }) => ({ from: hiddenName(from, mask), to: hiddenName(to, mask) })),
     staleValues: plan.staleValues?.map(({ object, source, through }) => ({
@@ -92,13 +94,13 @@ const withVariants = ({ findings, suppressed }: Report): Finding[] =>
 function printedBy(report: Report): Printed {
   const { plan, skipped, coverage } = report;
   const all = withVariants(report);
+  const fields = plan.flatMap((one) => one.fields ?? []);
+  const manifests = plan.flatMap((one) => one.manifests ?? []);
   return {
     values: [
       ...all.flatMap(({ evidence, was, path = "" }) => [...evidence, { value: was, path }]),
-      ...plan.flatMap(({ fields = [], manifests = [] }) => [
-        ...fields.flatMap(({ from, to, path }) => [from, to].map((value) => ({ value, path }))),
-        ...manifests.map(({ yaml }) => ({ value: parseJson(yaml), path: "" })),
-      ]),
+      ...fields.flatMap(({ from, to, path }) => [from, to].map((value) => ({ value, path }))),
+      ...unique(manifests.map(({ yaml }) => yaml)).map((json) => ({ value: parseJson(json), path: "" })),
     ],
     lines: all.flatMap(({ location, fix }) =>
       [location.excerpt, fix?.edits.map(({ text }) => text)].flatMap((text) => text ?? []),
@@ -124,6 +126,8 @@ export async function withSecretsHidden(report: Report, workspace: Workspace): P
   ]);
   mask.allow(named.flatMap((object) => [object?.name ?? "", object?.namespace ?? ""]).filter(isPublicName));
   await gatherSecrets(workspace, printedBy(report));
+  // Many targets create the same object.
+  const asYaml = oncePerText((json) => maskedYaml(JSON.parse(json) as KubeObject, mask));
   const hiddenReason = ({ message, object, ...rest }: Reason): Reason => ({
     ...rest,
     message: mask.hide(message),
@@ -149,7 +153,7 @@ export async function withSecretsHidden(report: Report, workspace: Workspace): P
     skipped: skipped.map((entry) => ({ ...entry, reason: mask.hide(entry.reason) })),
     coverage: report.coverage.map(hiddenRow),
     notices: notices.map(mask.hide),
-    plan: plan.map((one) => hiddenInPlan(one, mask)),
+    plan: plan.map((one) => hiddenInPlan(one, mask, asYaml)),
   };
 }
 
