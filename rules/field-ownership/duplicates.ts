@@ -12,8 +12,6 @@ import {
   isUnresolved,
   keyOf,
   type Path,
-  refOf,
-  type View,
 } from "../../src/rule-kit/index.js";
 
 type Declared = ReturnType<Context["declarationsOf"]>[number];
@@ -37,21 +35,6 @@ function disagreement({ object: a }: Declared, { object: b }: Declared): Path | 
     if (!isSetting && !isBlank && !holdsUnresolved([one ?? null, other ?? null])) return path;
   }
   return undefined;
-}
-
-/** A root that applies itself is first rendered alone, perhaps for another namespace. That gives a copy of each applier. */
-function withoutCopies(declarations: readonly Declared[], view: View): readonly Declared[] {
-  const isCopy = ({ applier: { owner } }: Declared): boolean =>
-    owner !== undefined &&
-    declarations.some(
-      ({ applier: { owner: other } }) =>
-        other?.kind === owner.kind &&
-        other.metadata.name === owner.metadata.name &&
-        keyOf(other) !== keyOf(owner) &&
-        view.get(refOf(other)).status === "found",
-    ) &&
-    view.get(refOf(owner)).status !== "found";
-  return declarations.filter((declared) => !isCopy(declared));
 }
 
 /** The worst pair that the last declaration makes with another. One that is only created, or never applied, is no rival. */
@@ -85,7 +68,7 @@ export function checkDuplicates(change: Change, context: Context): boolean {
   // The server gives each a name of its own.
   if (change.isDeclaredOnce || (change.object.metadata.generateName && isUnresolved(change.ref.name))) return false;
   const declarations = context.declarationsOf(change.ref, "head");
-  const clash = declarations.length > 1 ? clashIn(withoutCopies(declarations, context.head)) : undefined;
+  const clash = declarations.length > 1 ? clashIn(declarations) : undefined;
   if (!clash) return false;
   // Each app that declares its shared Namespace alike is how most repositories are laid out.
   if (!clash.path && change.ref.kind === "Namespace") return true;

@@ -2,7 +2,6 @@ import type { Preview, RepositoryView } from "../appliers/applier-kind.js";
 import { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 import { type Applied, type RegisteredCluster, type SyncContext, WAIT } from "../appliers/sync.js";
 import { append, getOrAdd, groupBy, oncePer } from "../base/collections.js";
-import { fromRoot, parentOf } from "../base/paths.js";
 import { demandAll, settle } from "../base/pending.js";
 import { keyOf, kindOf, type KubeObject, type Ref } from "../kube/object.js";
 import type { LiveSource } from "../live/source.js";
@@ -12,7 +11,7 @@ import { lineageOf, mayHoldAny, type Unit } from "../render/unit.js";
 import type { Unfollowed } from "./doubts.js";
 import type { Entry } from "./entries.js";
 import { onDemandUnit } from "./on-demand.js";
-import { fileDeclaring, filesWith, orderOf } from "./roots.js";
+import { asBootstrap, fileDeclaring, filesWith, orderOf, trueBootstrapAmong } from "./roots.js";
 
 const KINDS = new Set(APPLIER_KINDS.map(({ kind }) => kind));
 const IN_TEMPLATE = new RegExp(APPLIER_KINDS.map(({ inTemplate }) => inTemplate.source).join("|"), "m");
@@ -39,10 +38,18 @@ interface Found extends Placed {
   object: KubeObject;
 }
 
-function appliesItself({ object, unit }: Found): boolean {
-  const paths = applierKindOf(kindOf(object))?.pathsNamedBy?.(object, unit.root) ?? [];
-  return unit.type === "build" && paths.some((path) => fromRoot(path) === parentOf(unit.root));
+/** Gives the object to follow for an applier of a unit, if any. */
+type Picker = (object: KubeObject, unit: Unit) => KubeObject | undefined;
+
+/** What an earlier try has shown about the roots. */
+interface KnownRoots {
+  /** The files of entries that are part of another, and so go last. */
+  late: ReadonlySet<string>;
+  /** For a root that applies itself, the object that really does so. */
+  bootstraps: ReadonlyMap<Unit, KubeObject>;
 }
+
+const NOTHING_KNOWN: KnownRoots = { late: new Set(), bootstraps: new Map() };
 
 /** Follows the Flux and Argo CD objects of one revision, from its entries down. */
 export class Expansion {
@@ -74,14 +81,21 @@ export class Expansion {
     this.entriesByTarget = groupBy(entries, ({ target }) => target.name);
   }
 
-  /** An entry that was taken for a root may turn out to be another's part. It then goes last, in a fresh start. */
-  static async of(entries: Entry[], context: ExpansionContext, late = new Set<string>()): Promise<Expansion> {
+  /** The roots are guessed at first. Where following them proves a guess wrong, it starts afresh. */
+  static async of(entries: Entry[], context: ExpansionContext, known = NOTHING_KNOWN): Promise<Expansion> {
     const expansion = new Expansion(entries, context);
-    await expansion.run(late);
-    const mistaken = expansion.roots.filter((entry) => !late.has(entry.file) && expansion.isPart(entry));
-    return mistaken.length === 0
-      ? expansion
-      : Expansion.of(entries, context, new Set([...late, ...mistaken.map(({ file }) => file)]));
+    await expansion.run(known);
+    const parts = expansion.roots.filter((entry) => !known.late.has(entry.file) && expansion.isPart(entry));
+    const bootstraps = entries.flatMap(({ file, unit }) => {
+      const isNew = expansion.opened.has(unit) && !known.bootstraps.has(unit);
+      const object = isNew ? trueBootstrapAmong(expansion.readers.get(file) ?? [], unit) : undefined;
+      return object ? [[unit, object] as const] : [];
+    });
+    if (parts.length + bootstraps.length === 0) return expansion;
+    return Expansion.of(entries, context, {
+      late: new Set([...known.late, ...parts.map(({ file }) => file)]),
+      bootstraps: new Map([...known.bootstraps, ...bootstraps]),
+    });
   }
 
   /** Whether an entry is applied, but not through itself, as a cluster's root is. */
@@ -89,14 +103,14 @@ export class Expansion {
     return this.readers.get(file)?.every((reader) => [...lineageOf(reader)].every(({ id }) => id !== unit.id)) ?? false;
   }
 
-  private async run(late: ReadonlySet<string>): Promise<void> {
+  private async run({ late, bootstraps }: KnownRoots): Promise<void> {
     let waiting = this.entries.filter((entry) => this.context.mayBeRoot(entry) && this.holdsAppliers(entry.unit));
     const nextOf = orderOf(waiting, late, this.context.render);
     const placed = (entries: Entry[]): Placed[] => entries.map(({ unit, target }) => ({ unit, target: target.name }));
     while (waiting.length > 0) {
       const ready = nextOf(waiting);
       // A bootstrapped entry is applied by one of its own objects, whose patches and variables reach all the others.
-      await this.follow(placed(ready), appliesItself);
+      await this.follow(placed(ready), (object, unit) => asBootstrap(object, unit, bootstraps.get(unit)));
       const roots = ready.filter(({ file }) => !this.appliedTo.has(file));
       this.roots.push(...roots);
       await this.follow(placed(roots));
@@ -167,8 +181,8 @@ export class Expansion {
     return units;
   }
 
-  /** `isFirst` narrows which of the appliers in `start` itself are followed. */
-  private async follow(start: Placed[], isFirst?: (found: Found) => boolean): Promise<void> {
+  /** `pick` decides which of the appliers in `start` itself are followed. */
+  private async follow(start: Placed[], pick?: Picker): Promise<void> {
     let waiting: Found[] = [];
     for (let fresh = start; fresh.length + waiting.length > 0;) {
       const canWait = fresh.length > 0;
@@ -180,7 +194,7 @@ export class Expansion {
       const found = [
         ...waiting,
         ...fresh.flatMap((placed) =>
-          this.appliersIn(placed, clusterOf(placed.target), fresh === start ? isFirst : undefined),
+          this.appliersIn(placed, clusterOf(placed.target), fresh === start ? pick : undefined),
         ),
       ];
       const results = await Promise.all(
@@ -218,11 +232,12 @@ export class Expansion {
     };
   }
 
-  private appliersIn({ unit, target }: Placed, cluster: ManifestIndex, isWanted?: (found: Found) => boolean): Found[] {
+  private appliersIn({ unit, target }: Placed, cluster: ManifestIndex, pick?: Picker): Found[] {
     return [...cluster.of(unit).values()].flatMap((same) => {
-      const object = same.at(-1)?.object;
-      if (!object || !KINDS.has(kindOf(object)) || this.followed.has(`${target} ${keyOf(object)}`)) return [];
-      if (isWanted?.({ unit, target, object }) === false) return [];
+      const written = same.at(-1)?.object;
+      if (!written || !KINDS.has(kindOf(written))) return [];
+      const object = pick ? pick(written, unit) : written;
+      if (!object || this.followed.has(`${target} ${keyOf(object)}`)) return [];
       this.followed.add(`${target} ${keyOf(object)}`);
       return { unit, target, object };
     });

@@ -3,13 +3,13 @@
 
 import { APPLIER_KINDS, applierKindOf } from "../appliers/kinds.js";
 import { append, getOrAdd, oncePer } from "../base/collections.js";
-import { fromRoot, ancestorsOf } from "../base/paths.js";
+import { ancestorsOf, fromRoot, parentOf } from "../base/paths.js";
 import { fitsWildcards } from "../base/wildcards.js";
-import { type GroupKind, kindOf, type KubeObject } from "../kube/object.js";
+import { type GroupKind, keyOf, kindOf, type KubeObject } from "../kube/object.js";
 import { isUnresolved, PLACEHOLDERS } from "../kube/unresolved.js";
 import { isManifestPath } from "../manifest/file-names.js";
 import type { RenderContext } from "../render/context.js";
-import type { Unit } from "../render/unit.js";
+import { lineageOf, type Unit } from "../render/unit.js";
 import type { Entry } from "./entries.js";
 
 const KINDS_WITH_PATHS = new Set(APPLIER_KINDS.flatMap((applier) => (applier.pathsNamedBy ? applier.kind : [])));
@@ -71,4 +71,28 @@ export function orderOf(
     const free = [...candidates].filter((entry) => !pointingAt(entry).some((other) => candidates.has(other)));
     return free.length > 0 ? free : [...candidates].slice(0, 1);
   };
+}
+
+const isNamesake = (one: KubeObject, other: KubeObject): boolean =>
+  kindOf(one) === kindOf(other) && one.metadata.name === other.metadata.name;
+
+/**
+ * A root is first rendered on its own, which may put its objects in another namespace than its applier does. It is then
+ * read twice: by that copy of the applier, and beneath that by the real one, which this gives.
+ */
+export function trueBootstrapAmong(readers: readonly Unit[], root: Unit): KubeObject | undefined {
+  const [copy, ...later] = readers.filter((reader) => [...lineageOf(reader)].includes(root));
+  const guessed = copy?.applier.owner;
+  if (!guessed) return undefined;
+  return later
+    .filter((reader) => [...lineageOf(reader)].includes(copy))
+    .map(({ applier }) => applier.owner)
+    .find((owner) => owner && isNamesake(owner, guessed) && keyOf(owner) !== keyOf(guessed));
+}
+
+/** For the applier through which a root applies itself: that object, or the `known` one in its place. */
+export function asBootstrap(object: KubeObject, root: Unit, known: KubeObject | undefined): KubeObject | undefined {
+  if (known) return isNamesake(object, known) ? known : undefined;
+  const paths = applierKindOf(kindOf(object))?.pathsNamedBy?.(object, root.root) ?? [];
+  return root.type === "build" && paths.some((path) => fromRoot(path) === parentOf(root.root)) ? object : undefined;
 }

@@ -175,17 +175,39 @@ describe.skipIf(lacks("kustomize", "helm")).concurrent("an Argo CD plugin", () =
   );
 });
 
-test.skipIf(lacks("helm"))("a root chart that applies itself in another namespace has no rival", async () => {
-  const application = (name, path, namespace) => {
-    const destination = { server: "https://kubernetes.default.svc", namespace };
-    const { spec } = argoApplication(name, { path }, { destination });
-    const set = applicationSet([{ list: { elements: [{}] } }], { spec }, { template: { metadata: { name }, spec } });
-    return { ...set, metadata: { name, namespace: "{{ .Release.Namespace }}" } };
-  };
-  const files = {
-    "root/Chart.yaml": { apiVersion: "v2", name: "root", version: "1.0.0" },
-    "root/templates/apps.yaml": [application("root", "root", "argocd"), application("web", "app", "shop")],
-    "app/a.yaml": configMap("a"),
-  };
-  expect(findingsIn(await lintEdit(files, { "app/b.yaml": configMap("b") }))).toEqual([]);
-});
+describe.skipIf(lacks("helm")).each(["Application", "ApplicationSet"])(
+  "a root chart that applies itself by an %s",
+  (kind) => {
+    const applier = (name, path, namespace) => {
+      const destination = { server: "https://kubernetes.default.svc", namespace };
+      const application = argoApplication(name, { path }, { destination });
+      const { spec } = application;
+      const set = applicationSet([{ list: { elements: [{}] } }], { spec }, { template: { metadata: { name }, spec } });
+      return {
+        ...(kind === "Application" ? application : set),
+        metadata: { name, namespace: "{{ .Release.Namespace }}" },
+      };
+    };
+    const appliers = [applier("root", "root", "argocd"), applier("web", "app", "shop")];
+    const files = {
+      "root/Chart.yaml": { apiVersion: "v2", name: "root", version: "1.0.0" },
+      "root/templates/apps.yaml": appliers,
+      "app/a.yaml": configMap("a"),
+    };
+
+    test("is followed only in the namespace that it gives itself", async () => {
+      const { seen } = await renderAll(files);
+      expect(["ConfigMap a", `${kind} web`].map((name) => seen[name].applier.owner.metadata.namespace)).toEqual([
+        "argocd",
+        "argocd",
+      ]);
+      expect(findingsIn(await lintEdit(files, { "app/b.yaml": configMap("b") }))).toEqual([]);
+    });
+
+    test("still shows a real rival", async () => {
+      const rival = { "root/templates/apps.yaml": [...appliers, applier("second", "app", "shop")] };
+      const { findings } = await lintEdit(files, rival);
+      expect(findings.map(({ rule, object }) => `${rule} ${object.name}`)).toEqual(["field-ownership a"]);
+    });
+  },
+);
