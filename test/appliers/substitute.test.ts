@@ -83,16 +83,20 @@ test("with no variables, Flux substitutes only under the strategy Always", async
   expect(await findingsWith({ a: "${A}" }, { substituteStrategy: "Always" })).toHaveLength(1);
 });
 
+const optedOut = withMetadata(configMap("b"), {
+  annotations: { "kustomize.toolkit.fluxcd.io/substitute": "disabled" },
+});
+
 test.each([
-  ["enabled", "error"],
-  ["disabled", "warning"],
-])("a variable's invalid name, where substitution is %s in every object, is given as %s", async (setting, severity) => {
-  const annotations = setting === "disabled" ? { "kustomize.toolkit.fluxcd.io/substitute": setting } : {};
+  ["no object", [configMap("a")], ["error"]],
+  ["one object of a file", [configMap("a"), optedOut], ["error"]],
+  ["every object", [optedOut], []],
+])("a variable's invalid name, where %s opts out of substitution", async (_, objects, severities) => {
   const head = {
     "app.yaml": fluxKustomization("app", "./app", { postBuild: { substitute: { "a-b": "c" } } }),
-    "app/a.yaml": withMetadata(configMap("a"), { annotations }),
+    "app/a.yaml": objects,
   };
-  expect(await findingsOf("sync-stops", { head })).toMatchObject([{ severity }]);
+  expect((await findingsOf("sync-stops", { head })).map(({ severity }) => severity)).toEqual(severities);
 });
 
 test("a Kustomization that applies its own variables has them at head as at base", async () => {

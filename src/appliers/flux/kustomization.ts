@@ -27,7 +27,7 @@ import { type Applied, Sync, type SyncContext, WAIT } from "../sync.js";
 import { behindArtifact } from "./artifact.js";
 import { FLUX_BEHAVIOUR } from "./behaviour.js";
 import { ignoreRules } from "./ignore-rules.js";
-import { checkVariableNames, mentionsOptOut, variablesOf, withPostBuild } from "./post-build.js";
+import { checkVariableNames, variablesOf, withPostBuild } from "./post-build.js";
 import { scan, type Scanned } from "./scan.js";
 import { type Artifact, artifactFrom } from "./source-ignore.js";
 import { findSource, locate, sourceKind } from "./source.js";
@@ -222,7 +222,7 @@ function applyKustomization(object: KubeObject, context: SyncContext): Applied |
     ? [fetchedUnit(render, { source: remote, builder: KUSTOMIZE, inputs: [file], detail, unitsIn }, sync.placement)]
     : localUnits(object, source, folder, sync, context);
   if (!units) return sync.blockedBy(noSuchPath(path, written.path));
-  checkVariableNames(object, variables, sync, () => units.every((unit) => mentionsOptOut(unit, context)));
+  checkVariableNames(object, variables, sync, units);
   return sync.applies(
     units.map((unit) => withPostBuild(unit, context, variables, getObject(object, "spec.commonMetadata"))),
   );

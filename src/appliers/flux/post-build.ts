@@ -5,6 +5,7 @@ import { annotation, describe, isKubeObject, type KubeObject, label } from "../.
 import { holdsSecrets } from "../../kube/secrets/recognise.js";
 import { isUnresolved } from "../../kube/unresolved.js";
 import { derivedUnit } from "../../render/derived-unit.js";
+import { gapsOf, rendered } from "../../render/manifest-index.js";
 import type { Output, Rendered, Unit } from "../../render/unit.js";
 import { type Sync, type SyncContext, WAIT } from "../sync.js";
 import { substitute, type Variables } from "./substitute.js";
@@ -34,26 +35,31 @@ export function variablesOf(object: KubeObject, sync: Sync, context: SyncContext
   return always || !variables.complete || Object.keys(variables.values).length > 0 ? variables : undefined;
 }
 
-/** Flux checks the names each time that it substitutes in an object, so objects that all opt out spare it that. */
+const optsOut = ({ object }: Rendered): boolean =>
+  [annotation(object, OPT_OUT), label(object, OPT_OUT)].includes("disabled");
+
+/** Flux checks the names each time that it substitutes in an object, so objects that all opt out spare it that. Throws Pending. */
 export function checkVariableNames(
   object: KubeObject,
   variables: Variables | undefined,
   sync: Sync,
-  mayOptOut: () => boolean,
+  units: Unit[],
 ): void {
-  for (const name of Object.keys(variables?.values ?? {})) {
-    if (/^[_a-zA-Z]\w*$/.test(name) || isUnresolved(name)) continue;
+  const refused = Object.keys(variables?.values ?? {}).filter(
+    (name) => !/^[_a-zA-Z]\w*$/.test(name) && !isUnresolved(name),
+  );
+  if (refused.length === 0) return;
+  const isCertain = rendered(units).some((unit) => !unit.output().objects.every(optsOut));
+  if (!isCertain && units.every((unit) => gapsOf(unit, unit.output()).length === 0)) return;
+  for (const name of refused) {
     sync.stops({
-      severity: mayOptOut() ? "warning" : "error",
+      severity: isCertain ? "error" : "warning",
       message: `${describe(object)} has the variable ${name}, and Flux refuses such a name whether or not it is used`,
       remedy: `rename ${name}, with only letters, digits and underscores`,
       near: [name],
     });
   }
 }
-
-export const mentionsOptOut = ({ inputs }: Unit, { render }: SyncContext): boolean =>
-  inputs.some((file) => render.tree.text(file)?.includes(OPT_OUT));
 
 /** The values of the variables that a Secret names. */
 function flowingInto(object: KubeObject, variables: Variables | undefined): string[] {
@@ -70,9 +76,6 @@ export function withCommonMetadata(object: KubeObject, common: JsonObject | unde
   }
   return { ...object, metadata };
 }
-
-const optsOut = ({ object }: Rendered): boolean =>
-  [annotation(object, OPT_OUT), label(object, OPT_OUT)].includes("disabled");
 
 /** Base and head mostly have the same build, and the same variables. */
 const resultsFor = oncePer<Output["objects"], Map<string, Rendered[]>>(() => new Map());
