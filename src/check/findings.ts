@@ -79,11 +79,11 @@ function doubtOfAge(
 
 /** A fault in an edit does no harm until the edit is applied. */
 function doubtOfApplying({ applier, former, type }: Change, state: TargetState): Pick<Doubt, "reason"> | undefined {
-  const { applies, isHook, owner, skipsHooksOn } = applier;
+  const { applies, isHook, owner, isNotRunOn } = applier;
   // An object that becomes a hook leaves its release, which deletes it.
   if (isHook && former && !former.applier.isHook) return undefined;
   const action = isHook && owner && state.changeOf(refOf(owner))?.type === "created" ? "install" : "upgrade";
-  if (isHook && type !== "removed" && skipsHooksOn?.includes(action))
+  if (isHook && type !== "removed" && isNotRunOn?.includes(action))
     return { reason: `an ${action} does not run this hook` };
   const isPassedOver = applies === "never" ? type !== "removed" : applies === "create" && type === "modified";
   return isPassedOver ? { reason: "its applier is told not to update it" } : undefined;

@@ -20,14 +20,14 @@ export const helmHookSettings = (object: KubeObject): Partial<Applier> =>
 
 function helmSettings(object: KubeObject, applier?: Applier): Partial<Applier> {
   const events = annotation(object, HELM_HOOK);
-  const skipsHooksOn = HELM_ACTIONS.filter(
+  const isNotRunOn = HELM_ACTIONS.filter(
     (action) => events !== undefined && (!events.includes(action) || applier?.skipsHooksOn?.includes(action)),
   );
   return {
     ...(isKeptByHelm(object) && { prune: false, deletesWithOwner: false }),
     ...helmHookSettings(object),
-    skipsHooksOn,
-    ...(skipsHooksOn.includes("upgrade") && { applies: "create" }),
+    isNotRunOn,
+    ...(isNotRunOn.includes("upgrade") && { applies: "create" }),
   };
 }
 

@@ -86,8 +86,10 @@ export interface Applier {
   chart?: string | undefined;
   /** It is a hook, and so no part of what the applier keeps in step. */
   isHook?: boolean;
-  /** The Helm actions that run no hook or, in the settings for one hook, that do not run it. */
+  /** The Helm actions that are told to run no hook. */
   skipsHooksOn?: readonly ("install" | "upgrade")[];
+  /** For a hook: the Helm actions that do not run it. */
+  isNotRunOn?: readonly ("install" | "upgrade")[];
   /** Its deletion with `owner` waits for a person. */
   confirmsDeletion?: boolean;
   /** Nothing keeps its objects in step, so a Job is created afresh each time that it is wanted. */
