@@ -7,7 +7,7 @@ const COPY = "-copynumber";
 const LABEL_MAPS = /^(labels|matchLabels|selector|nodeSelector|values)$/;
 // Each of these governs every neighbour, so its copies would add pairs that really match.
 const ONE_OF_A_KIND =
-  /^(Namespace|CustomResourceDefinition|ResourceQuota|LimitRange|ValidatingAdmissionPolicy(Binding)?)$/;
+  /^(Namespace|CustomResourceDefinition|ResourceQuota|LimitRange|ValidatingAdmissionPolicy(Binding)?|ClusterPolicy)$/;
 const COPIES_PER_FILE = 10;
 
 const isShared = ({ kind, spec }) => ONE_OF_A_KIND.test(kind) || JSON.stringify(spec?.podSelector) === "{}";

@@ -18,6 +18,8 @@ export function measureRules(fixtures, scratch, command) {
       return runOnce({ cwd, command: [...command, ...args] });
     });
     const growth = large.seconds / small.seconds;
+    // The table takes many minutes to complete.
+    console.error(`${dirname(file)}: ${large.seconds.toFixed(1)} s, ${growth.toFixed(1)} times`);
     if (growth > (worst.get(rule)?.[1].growth ?? 0)) worst.set(rule, [dirname(file), { ...large, growth }]);
   }
   return Object.fromEntries(worst.values());
