@@ -1,4 +1,5 @@
 import {
+  append,
   type Change,
   configMapsOf,
   type Context,
@@ -160,20 +161,32 @@ function causeOf(cut: Cut, context: Context): Pick<Violation, "object" | "path">
   return own && { object: own.object, path };
 }
 
+type Blamed = Cut & { cause: Pick<Violation, "object" | "path"> };
+
+/** The new cuts by the object that is to blame. All the changes in a namespace share its list of clients. */
+function blamedCutsOf(clients: KubeObject[], context: Context): Map<string, Blamed[]> {
+  const byClient = context.memo("cuts", () => new Map<string, Cut[]>());
+  const byList = context.memo("blamed cuts", () => new WeakMap<KubeObject[], Map<string, Blamed[]>>());
+  const cutsOf = (client: KubeObject): Cut[] => getOrAdd(byClient, keyOf(client), () => newCutsOf(client, context));
+  return getOrAdd(byList, clients, () => {
+    demandAll(clients, cutsOf);
+    const blamed = new Map<string, Blamed[]>();
+    for (const cut of clients.flatMap(cutsOf)) {
+      const cause = causeOf(cut, context);
+      if (cause?.object) append(blamed, keyOf(cause.object), { ...cut, cause });
+    }
+    return blamed;
+  });
+}
+
 export default defineRule({
   id: "connection-cut",
   summary: "A NetworkPolicy blocks a connection that a workload's settings show",
   kinds: [NETWORK_POLICY, ...CONTROLLER_KINDS, "Service", "ConfigMap", "Namespace"],
   check(change, context) {
     if (context.all ? !hasPolicies(undefined, context) : !altersReach(change) && !namesMore(change)) return;
-    const known = context.memo("cuts", () => new Map<string, Cut[]>());
-    const cutsOf = (client: KubeObject): Cut[] => getOrAdd(known, keyOf(client), () => newCutsOf(client, context));
-    const clients = clientsReached(change, context);
-    demandAll(clients, cutsOf);
-    const own = clients.flatMap(cutsOf).flatMap((cut) => {
-      const cause = causeOf(cut, context);
-      return cause?.object && (context.all || keyOf(cause.object) === keyOf(change.object)) ? { ...cut, cause } : [];
-    });
+    const blamed = blamedCutsOf(clientsReached(change, context), context);
+    const own = context.all ? [...blamed.values()].flat() : (blamed.get(keyOf(change.object)) ?? []);
     if (own.length > 0 && hasOtherPolicies(context)) {
       context.skip("another kind of network policy may allow a connection");
       return;

@@ -19,6 +19,7 @@ import {
   misfitOnAll,
   NODE_POOL,
   NODE_POOL_LABEL,
+  oncePer,
   podSpecOf,
   podSpecPath,
   refOf,
@@ -50,6 +51,13 @@ function isForPools(spec: JsonObject, context: Context): boolean {
   return Object.keys(getObject(spec, "nodeSelector") ?? {}).some((key) => key === NODE_POOL_LABEL || own.includes(key));
 }
 
+const hasUnknownPool = oncePer((hosts: readonly KubeObject[]) =>
+  hosts.some(
+    (host) =>
+      host.kind !== "Node" && holdsUnresolved([host.metadata.name, get(host, "spec.template.metadata") ?? null]),
+  ),
+);
+
 function misfitOf(workload: KubeObject | undefined, view: View, context: Context): Misfit | undefined {
   const spec = podSpecOf(workload);
   if (
@@ -64,14 +72,7 @@ function misfitOf(workload: KubeObject | undefined, view: View, context: Context
   const seesNodes = context.live.list("Node").items.length > 0;
   if (!seesNodes && !(spec.nodeSelector && isForPools(spec, context))) return undefined;
   const hosts = hostsIn(view, context);
-  if (
-    hosts.some(
-      (host) =>
-        host.kind !== "Node" && holdsUnresolved([host.metadata.name, get(host, "spec.template.metadata") ?? null]),
-    )
-  )
-    return undefined;
-  return misfitOnAll(hosts, spec);
+  return hasUnknownPool(hosts) ? undefined : misfitOnAll(hosts, spec);
 }
 
 function newMisfit(workload: KubeObject, before: KubeObject | undefined, context: Context): Misfit | undefined {
@@ -96,7 +97,9 @@ function checkWorkload(change: Change, context: Context): void {
   }
   if (!/^(Deployment|StatefulSet|DaemonSet)$/.test(after.kind)) return;
   const seesNodes = context.live.list("Node").items.length > 0;
-  const hosts = seesNodes ? hostsIn(context.after, context).filter((host) => !misfitOn(host, spec)) : [];
+  // Few workloads need every node to be tried.
+  const hosts = (): KubeObject[] =>
+    seesNodes ? hostsIn(context.after, context).filter((host) => !misfitOn(host, spec)) : [];
   const replaces = before !== undefined && (rolls || change.touches("spec.strategy"));
   const fault = crowding(after, hosts, replaces) ?? (replaces ? heldDisk(change, after, hosts, context) : undefined);
   if (fault && (context.all || !before || fault.key !== crowding(before, hosts, false)?.key)) context.report(fault);

@@ -71,8 +71,12 @@ function exclusions(workload: KubeObject): { key: string; why: string; isAcrossR
   ];
 }
 
-/** `hosts` are those that its pods fit. */
-export function crowding(workload: KubeObject, hosts: readonly KubeObject[], rolls: boolean): Violation | undefined {
+/** `fitting` gives the hosts that its pods fit. */
+export function crowding(
+  workload: KubeObject,
+  fitting: () => readonly KubeObject[],
+  rolls: boolean,
+): Violation | undefined {
   const surges = rolls && waitsForSurge(workload);
   for (const { key, why, isAcrossRevisions } of exclusions(workload)) {
     const stuck: Violation = {
@@ -83,6 +87,7 @@ export function crowding(workload: KubeObject, hosts: readonly KubeObject[], rol
       key: "surge",
     };
     if (workload.kind === "DaemonSet") return surges && isAcrossRevisions ? stuck : undefined;
+    const hosts = fitting();
     if (
       hosts.length === 0 ||
       hosts.some((host) => host.kind !== "Node" || (key !== HOSTNAME && label(host, key) === undefined))
@@ -117,7 +122,7 @@ function isAttached(claim: KubeObject, context: Context): boolean {
 export function heldDisk(
   change: Change,
   workload: KubeObject,
-  hosts: readonly KubeObject[],
+  fitting: () => readonly KubeObject[],
   context: Context,
 ): Violation | undefined {
   const { before } = change;
@@ -126,13 +131,16 @@ export function heldDisk(
     return undefined;
   const claimsIn = (one: KubeObject): Json[] =>
     findAll(podSpecOf(one), "volumes.*.persistentVolumeClaim.claimName").map(({ value }) => value);
+  const kept = claimsIn(workload).filter((one) => claimsIn(before).includes(one));
+  if (kept.length === 0) return undefined;
+  const hosts = fitting();
   const isPinned =
     hosts.length === 1
       ? hosts[0]?.kind === "Node"
       : findAll(spec, "{nodeName,affinity.podAffinity}").length > 0 ||
         JSON.stringify(spec?.nodeSelector ?? "").includes(HOSTNAME);
   const mayMove = !isPinned && (!waitsForSurge(before) || (context.hasLive && hosts.length > 0));
-  for (const name of claimsIn(workload).filter((one) => claimsIn(before).includes(one))) {
+  for (const name of kept) {
     const claim =
       typeof name === "string"
         ? valueOf(context.after.get({ kind: CLAIM, namespace: change.ref.namespace, name }))

@@ -1,4 +1,5 @@
 import {
+  append,
   type Change,
   type Context,
   defineRule,
@@ -63,11 +64,7 @@ function mayMatter(change: Change): boolean {
   return makesPods(base) && (!makesPods(head) || !Object.keys(podLabelsOf(base)).every(kept));
 }
 
-function hooksReached(change: Change, context: Context): Hook[] {
-  const { ref, head } = change;
-  if (CONFIGURATIONS.includes(ref.kind))
-    return head && change.after && (context.all || change.touches("webhooks")) ? hooksIn(change.after) : [];
-  if (context.all || !mayMatter(change)) return [];
+function hooksServedFrom(namespace: string, context: Context): Hook[] {
   const byNamespace = context.memo("webhooks", () => {
     demandAll(CONFIGURATIONS, (kind) => context.after.list(kind).items);
     const all = CONFIGURATIONS.flatMap((kind) => context.after.list(kind).items).filter(
@@ -75,7 +72,7 @@ function hooksReached(change: Change, context: Context): Hook[] {
     );
     return groupBy(all.flatMap(hooksIn), ({ service }) => service.namespace ?? "");
   });
-  return byNamespace.get((ref.kind === "Namespace" ? ref.name : ref.namespace) ?? "") ?? [];
+  return byNamespace.get(namespace) ?? [];
 }
 
 /** What Git does not declare may exist all the same, so absence needs some sign. */
@@ -86,13 +83,14 @@ function isCredible(fault: Fault, { service }: Hook, worked: boolean, context: C
   const isUnread = (kind: string): boolean => context.head.list(kind, service.namespace).incomplete !== undefined;
   if (fault.type === "pods") return worked && !isUnread("Deployment.apps");
   if (context.head.get(service).status === "unknown") return false;
-  const names = context.after.list("Service", service.namespace).items.map(({ metadata }) => metadata.name);
+  const names = (): string[] =>
+    context.after.list("Service", service.namespace).items.map(({ metadata }) => metadata.name);
   const isElsewhere = (): boolean =>
     context.changes.some(({ type, ref }) => type === "created" && ref.kind === "Service" && ref.name === service.name);
   return (
     worked ||
     context.live.get(service).status === "absent" ||
-    nearest(service.name, names) !== undefined ||
+    nearest(service.name, names()) !== undefined ||
     isElsewhere()
   );
 }
@@ -169,17 +167,41 @@ function violationOf(hook: Hook, fault: Fault, cause: Change, context: Context):
   };
 }
 
+interface Blamed {
+  hook: Hook;
+  fault: Fault;
+}
+
+/** The new faults of some webhooks, by the object that is to blame. */
+function byCause(hooks: Hook[], context: Context): Map<string, Blamed[]> {
+  const blamed = new Map<string, Blamed[]>();
+  for (const hook of hooks) {
+    const fault = newFaultOf(hook, context);
+    const cause = fault && (context.all ? hook.configuration : causeOf(fault, hook, context)?.object);
+    if (cause) append(blamed, keyOf(cause), { hook, fault });
+  }
+  return blamed;
+}
+
+function faultsReached(change: Change, context: Context): Map<string, Blamed[]> | undefined {
+  const { ref, head } = change;
+  if (CONFIGURATIONS.includes(ref.kind))
+    return head && change.after && (context.all || change.touches("webhooks"))
+      ? byCause(hooksIn(change.after), context)
+      : undefined;
+  if (context.all || !mayMatter(change)) return undefined;
+  const namespace = (ref.kind === "Namespace" ? ref.name : ref.namespace) ?? "";
+  return context.memo(`faults in ${namespace}`, () => byCause(hooksServedFrom(namespace, context), context));
+}
+
 export default defineRule({
   id: "webhook-unreachable",
   summary: "An admission webhook that fails closed loses its server, cannot be reached, or blocks its own pods",
   kinds: [...CONFIGURATIONS, ...SERVERS, "Service", "Namespace", NETWORK_POLICY],
   check(change, context) {
     const reported = new Set<string | undefined>();
-    for (const hook of hooksReached(change, context)) {
-      const fault = newFaultOf(hook, context);
-      const cause = fault && (context.all ? change : causeOf(fault, hook, context));
-      if (!cause || keyOf(cause.object) !== keyOf(change.object)) continue;
-      const violation = violationOf(hook, fault, cause, context);
+    for (const { hook, fault } of faultsReached(change, context)?.get(keyOf(change.object)) ?? []) {
+      const violation = violationOf(hook, fault, change, context);
       if (!reported.has(violation.key)) context.report(violation);
       reported.add(violation.key);
     }

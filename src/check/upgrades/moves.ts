@@ -1,10 +1,11 @@
 // Finds where a change moves the version of Kubernetes, Flux or Argo CD, and which targets that program judges.
 import type { Location, Skipped } from "../../api/report.js";
-import { unique } from "../../base/collections.js";
+import { oncePer, unique } from "../../base/collections.js";
 import { equal, type Path } from "../../base/json.js";
 import { nameOf } from "../../base/paths.js";
 import { type Side, SIDES } from "../../base/side.js";
 import { valueOf } from "../../kube/lookup.js";
+import type { KubeObject } from "../../kube/object.js";
 import { parseVersion } from "../../kube/version.js";
 import { type Program, type ProgramVersion, releaseOf, versionSetBy } from "../../kube/versioned-programs.js";
 import type { ObjectChange } from "../../predict/change.js";
@@ -54,6 +55,10 @@ function inConfiguration(versions: ConfiguredVersions, { workspace, tracer }: Ch
   });
 }
 
+const clustersAmong = oncePer((objects: readonly KubeObject[]) =>
+  unique(objects.flatMap((object) => versionSetBy(object)?.cluster ?? [])),
+);
+
 /** The targets that a control plane runs: those with its cluster's name, or else perhaps the one that holds it. */
 function runBy(
   cluster: string,
@@ -69,9 +74,7 @@ function runBy(
     parseVersion(valueOf(state.source?.serverVersion() ?? { status: "absent" }));
   if (known && !releases.includes(releaseOf({ version: known }))) return [];
   // A management cluster holds many, and none of them need be its own.
-  const clusters = unique(
-    state.head.list(change.ref.kind).items.flatMap((object) => versionSetBy(object)?.cluster ?? []),
-  );
+  const clusters = clustersAmong(state.head.list(change.ref.kind).items);
   return clusters.length > 1 ? [] : [{ target: state.name, doubt: `if they run in the cluster ${cluster}` }];
 }
 
