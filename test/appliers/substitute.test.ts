@@ -1,6 +1,7 @@
 // The expected values are those that Flux's own code gives.
 import { expect, test } from "vitest";
 import { substitute } from "../../src/appliers/flux/substitute.js";
+import { lacks } from "../support/programs.js";
 import { fluxKustomization } from "../support/appliers.js";
 import { findingsOf, lintStates } from "../support/lint-states.js";
 import { configMap, withMetadata } from "../support/shop.js";
@@ -96,7 +97,9 @@ test.each([
     "app.yaml": fluxKustomization("app", "./app", { postBuild: { substitute: { "a-b": "c" } } }),
     "app/a.yaml": objects,
   };
-  expect((await findingsOf("sync-stops", { head })).map(({ severity }) => severity)).toEqual(severities);
+  const built = { ...head, "app/kustomization.yaml": { resources: ["a.yaml"] } };
+  for (const files of lacks("kustomize") ? [head] : [head, built])
+    expect((await findingsOf("sync-stops", { head: files })).map(({ severity }) => severity)).toEqual(severities);
 });
 
 test("a Kustomization that applies its own variables has them at head as at base", async () => {

@@ -222,7 +222,7 @@ function applyKustomization(object: KubeObject, context: SyncContext): Applied |
     ? [fetchedUnit(render, { source: remote, builder: KUSTOMIZE, inputs: [file], detail, unitsIn }, sync.placement)]
     : localUnits(object, source, folder, sync, context);
   if (!units) return sync.blockedBy(noSuchPath(path, written.path));
-  checkVariableNames(object, variables, sync, units);
+  checkVariableNames(object, variables, sync, context, units);
   return sync.applies(
     units.map((unit) => withPostBuild(unit, context, variables, getObject(object, "spec.commonMetadata"))),
   );

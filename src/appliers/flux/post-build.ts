@@ -38,18 +38,23 @@ export function variablesOf(object: KubeObject, sync: Sync, context: SyncContext
 const optsOut = ({ object }: Rendered): boolean =>
   [annotation(object, OPT_OUT), label(object, OPT_OUT)].includes("disabled");
 
-/** Flux checks the names each time that it substitutes in an object, so objects that all opt out spare it that. Throws Pending. */
+/** An applier makes its units anew after each wait, so it must ask the ones that it waited for. */
+const unitsByKey = oncePer<object, Map<string, Unit>>(() => new Map());
+
+/** Flux checks the names as it substitutes in an object, so objects that all opt out spare it that. Throws Pending. */
 export function checkVariableNames(
   object: KubeObject,
   variables: Variables | undefined,
   sync: Sync,
-  units: Unit[],
+  { render }: SyncContext,
+  given: Unit[],
 ): void {
   const refused = Object.keys(variables?.values ?? {}).filter(
     (name) => !/^[_a-zA-Z]\w*$/.test(name) && !isUnresolved(name),
   );
   if (refused.length === 0) return;
-  const isCertain = rendered(units).some((unit) => !unit.output().objects.every(optsOut));
+  const units = rendered(given.map((unit) => getOrAdd(unitsByKey(render.run), `${unit.id} ${unit.key}`, () => unit)));
+  const isCertain = units.some((unit) => !unit.output().objects.every(optsOut));
   if (!isCertain && units.every((unit) => gapsOf(unit, unit.output()).length === 0)) return;
   for (const name of refused) {
     sync.stops({
