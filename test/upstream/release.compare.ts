@@ -122,11 +122,13 @@ async function compare(ask, plane, root, input, report) {
   const isSame = ({ name, edits, theirs, ours }) =>
     theirs === ours || (edits && (ours === "changed" || (ours === "created" && name === "new")));
   const wrong = refusal ? [] : fates.filter((fate) => !isSame(fate));
-  const errors = refusalsIn(report)
-    .filter(({ location }) => location.file.startsWith(`${space}/`))
-    .flatMap((error) => unmetBy([error], after[[...watched.keys()].indexOf(error.object?.name)]));
-  const isFlagged = refusalsIn(report).some(({ location }) => location.file.startsWith(`${space}/`));
-  const agrees = refusal ? isFlagged : errors.length === 0 && wrong.length === 0;
+  const flagged = refusalsIn(report).filter(({ location }) => location.file.startsWith(`${space}/`));
+  const errors = [];
+  for (const error of flagged) {
+    const written = input.head.find(({ object }) => object.metadata.name === error.object?.name)?.object;
+    errors.push(...unmetBy([error], written && (await read(plane, withMetadata(written, { namespace: space })))));
+  }
+  const agrees = refusal ? flagged.length > 0 : errors.length === 0 && wrong.length === 0;
   return {
     agrees,
     isRefused: Boolean(refusal),

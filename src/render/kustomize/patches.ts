@@ -18,8 +18,8 @@ function read(patch: JsonObject, { folder, references: { tree } }: Kustomization
     text === undefined ? undefined : parseDocuments(text).values?.filter((document) => document !== null);
   const kinds = (patch.target ? [patch.target] : documents)?.map((named) => getString(named, "kind") ?? "");
   return {
-    // A target's kind may be a regular expression.
-    kinds: kinds?.every((kind) => /^\w+$/.test(kind)) ? kinds : undefined,
+    // A target's kind may be a regular expression, and a list may hold any kind.
+    kinds: kinds?.every((kind) => /^\w+(?<!List)$/.test(kind)) ? kinds : undefined,
     mayMerge: !documents?.every(Array.isArray),
   };
 }
